@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from numbers import Integral, Real
 from string import Formatter
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import SerializationInfo, WithJsonSchema, WrapSerializer, WrapValidator
 
@@ -84,6 +84,14 @@ def _fields(wording: str) -> list[tuple[str, str]]:
     """The name and format of each {field} in a message."""
     parsed = Formatter().parse(wording)
     return [(name, form or "") for _text, name, form, _conversion in parsed if name is not None]
+
+
+def reworded(text: str) -> str:
+    """A message in the present language. Any other text stays as it is."""
+    try:
+        return cast(str, restored(stored(text)))
+    except ValueError:  # as for a number that is not finite
+        return text
 
 
 def retranslated(value: AnyValue) -> AnyValue:

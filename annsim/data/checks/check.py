@@ -6,7 +6,7 @@ from pydantic import Field
 
 from annsim.data.column import Role
 from annsim.data.steps.kinds import NewPlaces, Rows, Step, row_listing
-from annsim.stored_text import StoredText, restored, stored
+from annsim.stored_text import StoredText, restored, reworded, stored
 from annsim.value import Value
 
 
@@ -52,6 +52,12 @@ class Check(Value):
         rows = tuple(sorted(places[row] for row in self.rows if row in places))
         title, sentence = (_naming(rows, text) for text in (self.title, self.sentence))
         return self.but(title=title, sentence=sentence, rows=rows, remedies=remedies)
+
+    def retranslated(self) -> Self:
+        """The check in the present language."""
+        remedies = tuple(each.but(label=reworded(each.label)) for each in self.remedies)
+        title, sentence = reworded(self.title), reworded(self.sentence)
+        return self.but(title=title, sentence=sentence, remedies=remedies)
 
     def as_json(self) -> dict[str, Any]:
         return {

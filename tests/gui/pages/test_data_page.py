@@ -421,3 +421,22 @@ def test_selecting_and_painting_ask_only_about_the_cells_in_sight(large):
     large.press("Ctrl+A")
     grid.grab()
     assert grid.selected_rows().size == 10_000 and len(asked) < 100
+
+
+def test_the_link_that_adds_a_step_stays_in_sight_under_many_steps(cubes):
+    for row in range(10):
+        click_cell(cubes, cubes.grid, row, 2)
+        pick_for_cells(cubes, f"Exclude row {row + 1}")
+        paste(cubes, "200")
+    add = cubes.window.data_page.side.steps.add
+    assert add.visibleRegion().boundingRect() == add.rect()
+
+
+def test_what_the_reader_said_follows_a_change_of_language(cubes):
+    try:
+        cubes.window.use_language("zh_CN")
+        cubes.settle()
+        words = words_of(cubes.window.data_page.side.checks)
+        assert "已忽略" in words and "ignored" not in words and "line" not in words
+    finally:
+        cubes.window.use_language("en")

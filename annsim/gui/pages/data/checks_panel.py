@@ -22,6 +22,7 @@ from annsim.i18n import _, listing
 from annsim.project.edits.resize_to_data import with_fitted_data
 from annsim.project.edits.rows import has_outgrown_coding
 from annsim.project.project import Project
+from annsim.stored_text import reworded
 
 MOST_CARDS, MOST_NOTES = 30, 30
 COLUMNS_IN_SIGHT, MOST_TARGETS_NAMED = 8, 3  # with more columns, a link leads to the targets
@@ -165,7 +166,7 @@ class ChecksPanel(QWidget):
 
     def _notes(self, data: Dataset, can_read: bool) -> QWidget:
         table, editor = data.table, self._data.editor
-        notes = [*table.gaps(), *map(without_options, table.notes[:MOST_NOTES])]
+        notes = [*table.gaps(), *(without_options(reworded(n)) for n in table.notes[:MOST_NOTES])]
         if data.adaptation is not None:
             notes.insert(0, overruling_sentence())
         layout = column(*(wrapped(note, "caption") for note in notes), spacing=4)

@@ -33,7 +33,8 @@ class Findings:
 
     @classmethod
     def of(cls, data: Dataset) -> "Findings":
-        found = cls(find_checks(data.table, data.split))
+        # The reader's guesses were worded in the language of the time.
+        found = cls([check.retranslated() for check in find_checks(data.table, data.split)])
         n_groups = np.unique(data.groups[data.usable]).size
         is_grouped = any(column.role == "group" for column in data.table.columns)
         if is_grouped or n_groups < MOST_RUNS_PER_ROW * data.usable.sum():

@@ -12,13 +12,13 @@ from annsim.gui.widgets.text_width import digits_width
 
 WIDTH = 46  # digits
 MARGIN, SCROLL_BAR = 15, 9  # pixels
-STEPS_SHARE = 0.42  # of the height, past which the steps scroll
+STEPS_SHARE = 0.36  # of the height, past which the steps scroll
 
 
-def _scrolling(content: QWidget) -> QScrollArea:
+def _scrolling(content: QWidget, top_margin: int = 12) -> QScrollArea:
     """A scroll area that always keeps room for its bar, so that no text is ever rewrapped."""
     area, layout = QScrollArea(widgetResizable=True), column(content)
-    layout.setContentsMargins(MARGIN, 12, MARGIN - SCROLL_BAR, 12)
+    layout.setContentsMargins(MARGIN, top_margin, MARGIN - SCROLL_BAR, 12)
     area.setWidget(boxed(layout, "panel"))
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -38,8 +38,10 @@ class DataSide(QWidget):
         self.setFixedWidth(digits_width(WIDTH))
         self.checks = ChecksPanel(data, self.width() - 2 * MARGIN)
         self.steps = StepsPanel(data.editor)
-        self._lower = _scrolling(self.steps)
-        self.setLayout(column(_scrolling(self.checks), divider(), self._lower, spacing=0))
+        self._lower = _scrolling(self.steps, top_margin=0)
+        self.steps.top.setContentsMargins(MARGIN, 12, MARGIN, 8)
+        top = boxed(self.steps.top, "panel")
+        self.setLayout(column(_scrolling(self.checks), divider(), top, self._lower, spacing=0))
         self._lower.viewport().installEventFilter(self)
         self.steps.installEventFilter(self)
         bar = self._lower.verticalScrollBar()
@@ -54,5 +56,5 @@ class DataSide(QWidget):
         self._share_height()
 
     def _share_height(self) -> None:
-        needed = self.steps.heightForWidth(self.width() - 2 * MARGIN) + 24
+        needed = self.steps.heightForWidth(self.width() - 2 * MARGIN) + 12
         self._lower.setFixedHeight(min(needed, int(STEPS_SHARE * self.height())))

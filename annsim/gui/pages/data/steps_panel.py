@@ -92,7 +92,7 @@ def _remark(step: kinds.Step, table: Table) -> str:
 
 
 class StepsPanel(QWidget):
-    """The steps in the order in which they were added, under a link that adds one."""
+    """The steps in the order in which they were added, and a link that adds one."""
 
     menu_wanted = Signal(QPoint)  # for its top right corner
 
@@ -104,8 +104,8 @@ class StepsPanel(QWidget):
         self.add = button(_("Add a step…"), self._offer_menu, "link")
         self.add.setProperty("small", True)
         self._footnote = wrapped("", "caption")
-        top = row(heading(_("STEPS")), None, self.add)
-        self.setLayout(column(top, self._list, self._footnote, spacing=8))
+        self.top = row(heading(_("STEPS")), None, self.add)  # for a place that does not scroll
+        self.setLayout(column(self._list, self._footnote, spacing=8))
 
     def _offer_menu(self) -> None:
         self.menu_wanted.emit(self.add.mapToGlobal(self.add.rect().bottomRight()))
