@@ -32,6 +32,9 @@ MISSING_NUMBER = MISSING | {"-", "--", "—", "–", "/", ".", "none", "无"}
 
 _LIMIT = re.compile(r"(?:[<>]=?|[≤≥≦≧⩽⩾]) ?(.+)")
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
+_UNCERTAINTY = re.compile(r" ?(?:±|\+/-) ?[\d.,]+(?=%?$)")
+_POWER_OF_TEN = re.compile(r" ?[×xX*·] ?10(?:\^\(?([+-]?\d+)\)?|([⁺⁻]?[⁰¹²³⁴-⁹]+))$")
+_SUPERSCRIPTS = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
 
 
 def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
@@ -86,7 +89,7 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
         return float(cell) if is_number and math.isfinite(cell) else None  # type: ignore[arg-type]
     if not cell or cell[0].isalpha():
         return None
-    text = cell if _NUMBER[mark].fullmatch(cell) else _without_accounting_signs(cell, mark)
+    text = cell if _NUMBER[mark].fullmatch(cell) else _in_plain_notation(cell, mark)
     if not _NUMBER[mark].fullmatch(text):
         return None
     number = float(_as_python(text, mark))
@@ -105,9 +108,11 @@ def _in_ascii(cell: str) -> str:
     return (cell if cell.isascii() else cell.translate(_ASCII_FORMS)).strip()
 
 
-def _without_accounting_signs(cell: str, mark: DecimalMark) -> str:
-    """Remove currency signs, and rewrite negative numbers such as (1.5) and 1.5- as -1.5."""
-    text = _in_ascii(cell)
+def _in_plain_notation(cell: str, mark: DecimalMark) -> str:
+    """Rewrite (1.5) and 1.5- as -1.5, 2×10³ as 2e3, and $1.5 and 1.5 ± 0.2 as 1.5."""
+    text = _UNCERTAINTY.sub("", _in_ascii(cell))
+    if power := _POWER_OF_TEN.search(text):
+        text = f"{text[: power.start()]}e{power[1] or power[2].translate(_SUPERSCRIPTS)}"
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
         text = "-" + text[1:-1]  # as accountants write a negative number
     elif (

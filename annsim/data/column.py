@@ -67,6 +67,7 @@ class Column(Value):
 
     name: str
     unit: str = ""  # of measurement, such as MPa
+    is_fraction: bool = False  # whether the cells had percent signs, so that 12% is held as 0.12
     kind: Literal["number", "category", "date"] = "number"
     role: Role = "input"
     labels: tuple[str, ...] = ()

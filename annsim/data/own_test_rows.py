@@ -3,6 +3,7 @@
 import numpy as np
 
 from annsim.data.column import Column, Spellings
+from annsim.data.percentages import on_scale_of
 from annsim.data.split import SUBSET_TITLES, Subset, given_subsets
 from annsim.data.steps.apply import with_steps_over
 from annsim.data.table import Table
@@ -52,7 +53,9 @@ def _stacked(upper: Column, lower: Column) -> Column:
     if upper.is_modelled:
         check_unit(upper, lower.unit)
     if not upper.is_text and (lower.holds_numbers or upper.is_modelled):
-        return upper.but(values=np.append(upper.values, lower.as_number().values))
+        return upper.but(
+            values=np.append(upper.values, on_scale_of(upper, lower.as_number()).values)
+        )
     upper, lower = upper.as_category(), lower.as_category()
     known, labels, codes = Spellings(upper.labels), list(upper.labels), []
     for label in lower.labels:

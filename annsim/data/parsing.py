@@ -11,7 +11,6 @@ import numpy as np
 from annsim.data.cells import (
     MISSING,
     MISSING_NUMBER,
-    SAMPLE_CELLS,
     AmbiguousTableError,
     Cell,
     Cells,
@@ -25,8 +24,9 @@ from annsim.data.cells import (
 )
 from annsim.data.column import Column, plain
 from annsim.data.dates import are_dates
+from annsim.data.percentages import are_rest_in_percent, shifted, signed_rows
 from annsim.data.spellings import Merging, alike_spellings, categories_among
-from annsim.data.units import without_unit
+from annsim.data.units import name_and_unit, same_unit, without_unit
 from annsim.i18n import _
 
 
@@ -39,6 +39,8 @@ class ParsedColumn:
     limit_rows: Sequence[int] = ()  # cells such as <0.01, which became their limit
     # Cells such as 1.250 that were read with another decimal mark than the rest of the file's.
     other_mark_rows: Sequence[int] = ()
+    percent_rows: Sequence[int] = ()  # cells with a percent sign, among numbers without one
+    is_plain: bool = False  # whether every cell is empty, or a number as Python writes it
     merged: Sequence[Sequence[str]] = ()  # spellings that became one category, its label first
     kept_apart: Sequence[Sequence[str]] = ()  # labels that differ only in letter case
 
@@ -65,7 +67,7 @@ def parse_column(
     """
     cells = cells if isinstance(cells, np.ndarray) else list(cells)
     if kind != "category" and (values := _plain_numbers(cells, usual_mark)) is not None:
-        return ParsedColumn(Column(name=name, values=values))
+        return ParsedColumn(Column(name=name, values=values), is_plain=True)
     cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
     if kind == "category" or (kind is None and _is_clearly_text(cells)):
         return _text_column(name, cells, kind, merging)
@@ -76,14 +78,25 @@ def parse_column(
     return replace(parsed, column=parsed.column.but(unit=unit)) if unit else parsed
 
 
-def with_unit(column: Column, unit: str, cells: Cells) -> Column:
-    """The column with the unit from the header, unless its cells already gave it a unit.
+def with_unit(parsed: ParsedColumn, unit: str, cells: Cells) -> ParsedColumn:
+    """The column with the `unit` from the header, unless its cells already gave it a unit.
 
-    A unit of % is dropped if the cells have percent signs, since 12% has been read as 0.12.
+    Where only some cells have a percent sign, they are put on the scale of the others.
     """
-    if unit == "%" and any(cell_text(cell).endswith(("%", "％")) for cell in cells[:SAMPLE_CELLS]):
-        return column
-    return column.but(unit=unit) if unit and not column.unit else column
+    column = parsed.column
+    if column.unit:
+        return parsed
+    if not unit and not column.is_text and same_unit(name_and_unit(column)[1], "%"):
+        unit = "%"
+    if signed := [] if parsed.is_plain else signed_rows(column, cells):
+        in_percent = are_rest_in_percent(column.values, signed)
+        parsed = replace(parsed, percent_rows=() if in_percent is None else signed)
+        if in_percent:
+            values = shifted(column.values[signed], 2).tolist()
+            column, unit = column.with_cells(signed, values), "%"
+        else:
+            column, unit = column.but(is_fraction=True), "" if same_unit(unit, "%") else unit
+    return replace(parsed, column=column.but(unit=unit) if unit else column)
 
 
 def unusable_rows(column: Column, cells: Cells) -> list[int]:

@@ -18,7 +18,7 @@ from annsim.data.cells import (
     looks_like_number,
 )
 from annsim.data.column import Column, Spellings, number_text, plain
-from annsim.data.parsing import read_column, unusable_rows
+from annsim.data.parsing import parse_column, read_column, unusable_rows
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.delimited_text import guess_separator, split_text
@@ -123,7 +123,9 @@ def _parsed(column: Column, cells: Sequence[Cell]) -> list[float | str | None]:
     if column.is_text:
         return _labels(column, cells)
     with asking_to_retype_numbers():
-        typed = read_column(column.name, cells, evident_mark(cells), "number")
+        typed = parse_column(
+            column.name, cells, evident_mark(cells), "number", unit=column.unit
+        ).column
     if rows := unusable_rows(typed, cells):
         message = _("Column {name} holds numbers, and “{word}” is not one.")
         raise InputError(message.format(name=column.name, word=cell_text(cells[rows[0]])[:40]))

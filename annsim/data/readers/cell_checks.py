@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from annsim.data.cells import Cells, DecimalMark, cell_text, limit_in, parse_numbers
 from annsim.data.checks.check import Check, Remedy
+from annsim.data.column import number_text
 from annsim.data.parsing import ParsedColumn
+from annsim.data.percentages import shifted
 from annsim.data.readers.source import ReadOptions
 from annsim.data.steps.kinds import Correction, ExcludedRows, row_listing
 from annsim.data.units import without_unit
@@ -22,6 +24,8 @@ def cell_checks(parsed: ParsedColumn, cells: Cells, reading: ReadOptions) -> Ite
         yield _limit(parsed, cells, reading)
     if parsed.other_mark_rows and reading.decimal:
         yield _decimal_mark(parsed, cells, reading.decimal)
+    if parsed.percent_rows:
+        yield _percent_signs(parsed, cells)
     if parsed.merged:
         sentence = _("In column {name}, these spellings are taken as one category: {spellings}.")
         yield Check(
@@ -119,6 +123,25 @@ def _limit(parsed: ParsedColumn, cells: Cells, reading: ReadOptions) -> Check:
         columns=(name,),
         rows=rows,
         remedies=tuple(remedies),
+    )
+
+
+def _percent_signs(parsed: ParsedColumn, cells: Cells) -> Check:
+    column, rows = parsed.column, list(parsed.percent_rows)
+    others = shifted(column.values[rows], 2 if column.is_fraction else -2).tolist()
+    sentence = _(
+        "Only some cells of column {name} have a percent sign; to match the others, {cell} is "
+        "read as {value}."
+    )
+    cell, value = cell_text(cells[rows[0]]), column.text_at(rows[0])
+    label = _("Read it as {value}").format(value=number_text(others[0]))
+    return Check(
+        kind="percent_signs",
+        title=_("Some percent signs in {name}").format(name=column.name),
+        sentence=sentence.format(name=column.name, cell=cell, value=value),
+        columns=(column.name,),
+        remedies=(_correcting(label, column.name, rows, others),),
+        is_handled=True,
     )
 
 

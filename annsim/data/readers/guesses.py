@@ -77,6 +77,12 @@ def totals_in_range(totals: str, rest: str) -> Check:
     )
 
 
+def subtotals_in_range(totals: str, rows: Sequence[int]) -> Check:
+    """Like `totals_in_range`, for totals that no other range would leave out."""
+    exclusion = Remedy(label=_("Exclude these rows"), steps=(ExcludedRows(rows=tuple(rows)),))
+    return totals_in_range(totals, "").but(rows=tuple(rows), remedies=(exclusion,))
+
+
 def skipped_numbers(numbers: str, line: int) -> Check:
     sentence = _("The numbers in {range} stand above the names, and were skipped (--header).")
     return Check(

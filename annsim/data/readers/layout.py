@@ -13,6 +13,7 @@ from annsim.data.readers.blocks import lines_of_words, runs
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.cell_range import CellRange
 from annsim.data.readers.column_names import distinct_names, names_and_units
+from annsim.data.readers.filling_down import fill_down
 from annsim.data.readers.header import (
     filled_count,
     find_header,
@@ -24,10 +25,12 @@ from annsim.data.readers.header import (
 )
 from annsim.data.readers.options import ReadOptions
 from annsim.data.readers.sheet import LINES_IN_A_PART, SAMPLE_COLUMNS, Sheet, SheetColumn
+from annsim.data.readers.subtotals import subtotal_places
 from annsim.data.readers.totals import count_remarks, count_summaries
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, short_listing
 
+MOST_NAMED_LINES = 20
 MOST_PARTS = 3  # a table in more parts than that is just spaced out
 
 
@@ -62,6 +65,8 @@ class TableLayout:
             layout._take_off_end(skips_totals)
         elif reading.last_row is None and skips_totals:
             layout._note_totals()
+        if skips_totals:
+            layout._find_subtotals(are_kept=bool(reading.range))
         layout._check_lengths()
         if not reading.range:
             layout._take_off_margin()
@@ -155,6 +160,18 @@ class TableLayout:
             rest = self.extent._replace(bottom=totals.top)
             self.checks.append(guesses.totals_in_range(*map(self.sheet.name_of, (totals, rest))))
 
+    def _find_subtotals(self, are_kept: bool) -> None:
+        """Drop the totals and means among the data, or only name them if the range was given."""
+        if not (places := subtotal_places(self.sheet, self.lines, self.columns)):
+            return
+        areas = [self._area(self.lines[[place]]) for place in places[:MOST_NAMED_LINES]]
+        totals = short_listing(list(map(self.sheet.name_of, areas)), 3)
+        if are_kept:
+            self.checks.append(guesses.subtotals_in_range(totals, places))
+        else:
+            self.checks.append(guesses.skipped_totals(totals, self.sheet.name_of(self.extent)))
+            self._keep(np.delete(self.lines, places))
+
     def _check_lengths(self) -> None:
         """Refuse a line of a text file that has too many cells, and note any with too few."""
         lengths = self.sheet.lengths[self.lines]
@@ -215,9 +232,8 @@ class TableLayout:
 
     def body(self) -> UnparsedTable:
         """The columns with distinct names, leaving out any that has neither a name nor a cell."""
-        has_cells = self.sheet.filled[self.lines, self.columns.start : self.columns.stop].max(
-            axis=0
-        )
+        filled = self.sheet.filled[self.lines, self.columns.start : self.columns.stop]
+        has_cells = filled.max(axis=0)
         blanks = [""] * len(self.columns)
         given = [" ".join(cell_text(name).split()) for name in self.names or blanks]
         kept = [place for place, is_used in enumerate(has_cells) if is_used or given[place]]
@@ -225,7 +241,7 @@ class TableLayout:
         columns: list[Cells] = [
             SheetColumn(self.sheet, self.columns[at], self.lines) for at in kept
         ]
-        return UnparsedTable(
+        body = UnparsedTable(
             names,
             columns,
             bool(self.header),
@@ -234,3 +250,5 @@ class TableLayout:
             units={name: units[place] for name, place in zip(names, kept, strict=True)},
             guesses=self.checks,
         )
+        fill_down(body, filled[:, kept])
+        return body

@@ -103,7 +103,8 @@ def parse(name: str, body: UnparsedTable, reading: ReadOptions) -> ReadResult:
     for heading, cells in zip(body.names, body.columns, strict=True):
         how = kinds.get(heading), merging.get(heading, "words")
         parsed = parse_column(heading, cells, reading.decimal, *how)
-        columns.append(with_unit(parsed.column, body.units.get(heading, ""), cells))
+        parsed = with_unit(parsed, body.units.get(heading, ""), cells)
+        columns.append(parsed.column)
         guesses += cell_checks(parsed, cells, reading)
     table = Table.checked(
         name=name,

@@ -103,6 +103,19 @@ def _label(row: list[Cell]) -> str:
     return plain(cell_text(next((cell for cell in row if not is_blank(cell)), ""))).rstrip(":")
 
 
+def is_sum_or_mean(value: float, column: np.ndarray) -> bool:
+    """Whether a value is the sum or the mean of some numbers, to its last digit."""
+    with np.errstate(all="ignore"):
+        statistics = np.array([np.nansum(column), np.nanmean(column)])
+        return bool((abs(statistics - value) <= _rounding(value)).any())
+
+
+def _rounding(value: float) -> float:
+    """How far a number may have been moved by rounding it to its last digit."""
+    last_digit = 10.0 ** min(int(Decimal(number_text(value)).as_tuple().exponent), 0)
+    return last_digit / 2 + 1e-9 * abs(value)
+
+
 def _chance(value: float, column: np.ndarray) -> float:
     """Roughly, the chance that a sample would be as near to a column's sum or mean as `value` is.
 
@@ -111,8 +124,7 @@ def _chance(value: float, column: np.ndarray) -> float:
     numbers = column[~np.isnan(column)]
     if numbers.size < 2:
         return np.inf
-    last_digit = 10.0 ** min(int(Decimal(number_text(value)).as_tuple().exponent), 0)
-    rounding = last_digit / 2 + 1e-9 * abs(value)
+    rounding = _rounding(value)
     with np.errstate(all="ignore"):
         low, high, spread = numbers.min(), numbers.max(), numbers.std()
         is_sum, is_mean = abs(np.array([numbers.sum(), numbers.mean()]) - value) <= rounding

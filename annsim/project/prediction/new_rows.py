@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from annsim.data.cells import Cell, Cells, DecimalMark, parse_number
+from annsim.data.cells import Cell, Cells, DecimalMark, looks_like_number, parse_number
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Column, number_text, plain
 from annsim.data.dataset import Dataset
@@ -113,7 +113,8 @@ def new_cells(
     if not fits(body) and len(body.row_numbers) <= 2 * max(widths):
         with suppress(InputError):
             other, other_reading = cells(True)
-            if fits(other):
+            has_words = body.has_names and not any(map(looks_like_number, body.names))
+            if fits(other) and (other.has_names or not has_words):
                 was_turned = any(guess.kind == "turned" for guess in body.guesses)
                 other.guesses += [] if was_turned else [turned(undoing=False)]
                 return other, other_reading

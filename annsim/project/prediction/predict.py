@@ -8,6 +8,7 @@ import numpy as np
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.column import Column, Spellings
 from annsim.data.dataset import Dataset
+from annsim.data.percentages import on_scale_of
 from annsim.data.sequences.time_axis import clock_of, runs_backwards
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.table import Table
@@ -158,4 +159,5 @@ def _like(own: Column, column: Column) -> Column:
             message = _("Column {name} holds text, but the model needs numbers there.")
             raise InputError(message.format(name=column.name))
         column = column.as_number()
+    column = on_scale_of(own, column)
     return column if column.name == own.name else column.but(name=own.name)

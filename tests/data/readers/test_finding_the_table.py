@@ -402,3 +402,36 @@ def test_a_few_letters_above_many_numbers_are_decoded_rightly(tmp_path, encoding
     rows = (f"{row * 0.37:.2f},{row * 7 % 11}.25,{row * 5 % 13}.5" for row in range(300))
     (tmp_path / "old.csv").write_bytes("\n".join([header, *rows]).encode(encoding))
     assert ",".join(each.name for each in read_table(tmp_path / "old.csv").columns) == header
+
+
+def in_parts(*statistics):
+    """The table in three parts, each followed by a line for each label and function."""
+    rows = [["mix", *NAMES]]
+    for mix, part in zip("ABC", np.split(NUMBERS, 3), strict=True):
+        rows += [[mix, *row] for row in part.tolist()]
+        rows += [[label.format(mix), *of(part, axis=0).round(2)] for label, of in statistics]
+    return rows
+
+
+@pytest.mark.parametrize(
+    "statistics",
+    [
+        [("Average", np.mean)],
+        [("{} Total", np.sum)],
+        [("小计", np.sum), ("平均值", np.mean)],
+        [("Mean", np.mean), ("SD", np.std)],
+    ],
+)
+def test_subtotals_among_the_data_are_skipped(saved, statistics):
+    path = saved(rows := in_parts(*statistics))
+    found = found_in(path)
+    assert numbers(found) == NUMBERS.tolist() and set(kinds(found)) == {"skipped_totals"}
+    whole = found_in(path, range=f"A1:D{len(rows)}")
+    assert whole.table.n_rows == len(rows) - 1
+    assert len(whole.body.guesses[-1].rows) == 3 * len(statistics)
+
+
+def test_a_class_called_average_is_data(saved):
+    grades = ["Poor", "Good", "Average"] * 4
+    rows = [["grade", *NAMES], *([g, *row] for g, row in zip(grades, TABLE[1:], strict=True))]
+    assert numbers(found_in(saved(rows))) == NUMBERS.tolist()

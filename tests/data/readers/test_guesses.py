@@ -16,6 +16,7 @@ from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.sequences.lags import in_time_order, with_lags
 from annsim.data.sequences.time_axis import clock_of
 from annsim.data.split import Subset
+from annsim.data.typed_cells import table_with
 from annsim.errors import InputError
 from annsim.studies.fitting.fit import build
 
@@ -286,3 +287,57 @@ def test_the_awkward_files_give_their_right_results(shared_data):
         annsim.fit(folder / "22-millimetres.csv", hidden=0).predict(
             folder / "22-centimetres-new.csv"
         )
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "overruled"),
+    [
+        ("12 7% 15.5 30", [12, 7, 15.5, 30], 0.07),
+        ("12% 7% 15.5% 30", [12, 7, 15.5, 30], 0.07),
+        ("0.12 7% 0.155 0.3", [0.12, 0.07, 0.155, 0.3], 7),
+    ],
+)
+def test_a_few_percent_signs_are_read_on_the_scale_of_the_other_cells(cells, values, overruled):
+    table = table_of(ash=cells, y=noise(4))
+    assert table.column("ash").values.tolist() == values
+    (check,) = checks(table, "percent_signs")
+    assert table_with_remedy(table, check.remedies[0]).column("ash").values[1] == overruled
+
+
+def test_a_bare_zero_among_percentages_is_no_guess():
+    table = table_of(ash="0 7% 15% 30%", y=noise(4))
+    assert table.column("ash").values[1] == 0.07 and not checks(table, "percent_signs")
+
+
+@pytest.mark.parametrize(
+    ("cells", "typed", "value"),
+    [("10 20 30", "7%", 7), ("10% 20% 30%", "7%", 0.07), ("10 20 30", "7 %", 7)],
+)
+def test_a_typed_percentage_is_on_its_column_s_scale(cells, typed, value):
+    table = table_of(**{"ash (%)": cells, "y": noise(3)})
+    assert table_with(table, 1, {0: [typed]}).columns[0].values[1] == value
+
+
+def test_numbers_are_read_as_papers_write_them():
+    cells = ["24.6±0.3", "1.5 +/- 0.2", "2×10^-3", "2.5 × 10⁴", "3x10⁻²", "40±2"]
+    assert table_of(x=noise(6), y=cells).targets[0].values.tolist() == [
+        *(24.6, 1.5, 0.002, 25000, 0.03, 40)
+    ]
+
+
+def test_cells_left_empty_under_the_first_of_a_run_are_filled_down():
+    subjects = [f"S{row // 3}" if row % 3 == 0 else "" for row in range(36)]
+    doses = [10 + row if row % 3 == 0 else "" for row in range(36)]
+    table = table_of(subject=subjects, dose=doses, x=noise(36), y=noise(36, 1))
+    assert roles(table) == "group input input target"
+    assert table.column("dose").values[:6].tolist() == [10, 10, 10, 13, 13, 13]
+    (check,) = checks(table, "filled_down")
+    undone = table_with_remedy(table, check.remedies[0])
+    assert undone.column("dose").missing.sum() == 24 and not checks(undone, "filled_down")
+
+
+def test_cells_that_are_just_missing_are_not_filled_down():
+    seldom = [1.5 + row if row in (0, 2, 7, 10, 19, 23, 30) else "" for row in range(36)]
+    regular = [1.5 + row if row % 3 == 0 else "" for row in range(36)]
+    table = table_of(a=seldom, b=noise(36), assay=regular, y=noise(36, 1))
+    assert [column.missing.sum() for column in table.columns] == [29, 0, 24, 0]

@@ -108,7 +108,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, form):
 
 
 def without_units(table):
-    return tuple(column.but(unit="") for column in table.columns)
+    return tuple(column.but(unit="", is_fraction=False) for column in table.columns)
 
 
 @pytest.mark.parametrize(

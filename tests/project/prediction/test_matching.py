@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from annsim.data.own_test_rows import with_test_rows
 from annsim.data.readers.read import read
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.steps.apply import derivation, with_step
@@ -120,3 +121,33 @@ def test_more_rows_than_the_limit_allows_at_once_are_predicted_in_batches(monkey
     monkeypatch.setattr(predicting, "CELLS_AT_ONCE", 20)
     monkeypatch.setattr("annsim.data.coding.MAX_CELLS", 20)
     assert answers(model, new) == pytest.approx(at_once, abs=1e-12)
+
+
+IN_PERCENT = ["w,b,y|%,,|10,2,.5|50,1,.7|90,4,.2", "w (%),b,y|10,2,.5|50,1,.7|90,4,.2"]
+IN_PERCENT += ["w (%),b,y|10%,2,.5|50%,1,.7|90%,4,.2", "w (%),b,y|10%,2,.5|50,1,.7|90,4,.2"]
+
+
+@pytest.mark.parametrize("training", IN_PERCENT)
+@pytest.mark.parametrize("new", ["w (%),b,y|50%,1,.7|90%,4,.2", "w (%),b,y|50,1,.7|90,4,.2"])
+def test_percentages_with_or_without_signs_are_put_on_the_model_s_scale(training, new):
+    model = model_of(training)
+    expected = np.array(answers(model, training)[1:])
+    assert answers(model, new) == pytest.approx(expected)
+    assert predicting.predict(model, table_of(new)).as_array() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("training", IN_PERCENT[1:])
+@pytest.mark.parametrize("cell", ["50%", "50"])
+def test_own_test_rows_are_put_on_the_scale_of_the_table_s_percentages(training, cell):
+    table = with_test_rows(table_of(training), table_of(f"w (%),b,y|{cell},3,.4|{cell},5,.3"))
+    assert table.columns[0].values[3] == table.columns[0].values[1]
+
+
+def test_a_workbook_s_fractions_under_a_percent_heading_are_not_divided_again():
+    model = model_of(IN_PERCENT[2])
+    assert answers(model, "w (%),b|0.5,1") == answers(model, "w (%),b|50%,1")
+
+
+def test_a_row_under_other_names_is_refused_for_its_names():
+    with pytest.raises(InputError, match="no column heat"):
+        answers(model_of("heat,b,y|1,2,.5|5,1,.7|9,4,.2"), "Temperature,Pressure|50,3")
