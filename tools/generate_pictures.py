@@ -22,7 +22,7 @@ from annsim.gui.window.main_window import MainWindow
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.values.study_specs import Spec
+from annsim.project.values.study_specs import Spec, Sweep
 from tests.benchmarks.bench_window import start_application, wait
 from tests.lessons.student import Student
 from tools.generate_animation import record
@@ -104,10 +104,12 @@ def take_tour(window):
     take(window, "window")
     penguins = SAMPLES["penguins"].load().table
     show(window, annsim.fit(penguins.without_targets(), "body_mass_g"))
-    take(window, "fit")
     window.show_results("summary")
     settle(window)
-    take(window, "results")
+    take(window, "fit")
+    window.open_study(Sweep())
+    settle(window)
+    take(window, "study")
     window.use_language("zh_CN")
     show(window, catalogue.open_lesson("hopfield-memory").train())
     take(window, "chinese")

@@ -160,7 +160,7 @@ def model_lines(project: Project) -> list[ModelLines]:
     table, data, in_use = project.model_table, project.dataset, model_in_use(project)
     assert table is not None
     close, tables = models_as_good(project), []
-    remarks = _remarks(close)
+    remarks = _remarks(close, len(data.coding.targets))
     scored = [
         held_out_scores(project, model) if model.is_complete else [] for model in table.models
     ]
@@ -188,12 +188,13 @@ def model_lines(project: Project) -> list[ModelLines]:
     return tables
 
 
-def _remarks(close: list[ComparedModel]) -> dict[str, str]:
+def _remarks(close: list[ComparedModel], n_targets: int) -> dict[str, str]:
     """What sets a model apart, by its key. If the mean is as good as any, nothing does."""
     if not close or any(model.key == MEAN for model in close):
         return {}
     smallest = close[int(np.argmin([model.n_weights for model in close]))]
-    return {smallest.key: _("smallest good"), close[0].key: _("lowest error")}
+    lowest = _("lowest error") if n_targets == 1 else _("best overall")
+    return {smallest.key: _("smallest good"), close[0].key: lowest}
 
 
 def _tie(close: list[ComparedModel]) -> str:

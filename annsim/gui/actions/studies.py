@@ -5,6 +5,7 @@ from functools import partial
 from annsim.gui.actions.base import STUDY, Action, Group
 from annsim.gui.state.studying import can_study
 from annsim.i18n import N_
+from annsim.project.compared_models import model_in_use
 
 
 def _study(kind: str, text: str, shortcut: str = "", name: str = "") -> Action:
@@ -30,7 +31,9 @@ GROUPS = (
             Action(
                 "importance",
                 N_("Which inputs matter…"),
-                lambda w: w.show_results("inputs"),
+                lambda w: w.show_results(
+                    "inputs" if model_in_use(w.document.project) else "importance"
+                ),
                 enabled=partial(can_study, "importance"),
             ),
             _study("response", N_("Response curves and surfaces…")),

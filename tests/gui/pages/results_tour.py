@@ -96,6 +96,9 @@ def parts_of_results(user):
         user.click(opener)
         yield owner.menu
         owner.menu.close()
+    user.click(turn_to(user, 4).form.mixer)
+    yield (dialog := user.dialog())
+    dialog.reject()
     (dialog := ClassWeightsDialog(user.window, user.document, "z", ["1st", "2nd"])).open()
     yield dialog
     dialog.reject()

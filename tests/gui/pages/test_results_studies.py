@@ -1,5 +1,7 @@
 """The studies on the Results page."""
 
+import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 import annsim
@@ -76,7 +78,12 @@ def test_a_sweep_adds_rows_to_the_table_and_one_of_them_becomes_the_model(start_
     user.click(radios[last])
     user.settle()
     assert model_in_use(user.project).key == last and user.project.network.order[1].size == 3
-    assert "has changed" not in opened(user, "sweep").news.text()
+    section = opened(user, "sweep")
+    assert "has changed" not in section.news.text()
+    user.document.undo()
+    user.click(on_show(user).adopter)
+    user.settle()
+    assert model_in_use(user.project).key == f"hidden:{user.project.studies[0].results.best}"
 
 
 def test_a_kept_study_is_shown_again_and_called_out_of_date(start_annsim):
@@ -113,6 +120,23 @@ def test_the_response_follows_its_choices_and_is_kept_only_on_request(start_anns
     user.click(section.starter)
     user.settle()
     assert user.project.studies[0].spec.up == "x2" and not section.starter.isEnabled()
+
+
+def test_the_parts_of_a_mixture_are_ticked_and_the_best_inputs_add_up(start_annsim):
+    user = start_annsim(wavy_project(epochs=5).train())
+    section = opened(user, "optimise")
+    user.click(section.form.mixer)
+    dialog = user.dialog()
+    for place in range(2):
+        dialog.parts.item(place).setCheckState(Qt.CheckState.Checked)
+    assert float(dialog.total.text()) == pytest.approx(
+        sum(c.mean for c in section.form.free[:2]), rel=1e-3
+    )
+    user.type_into(dialog.total, "0.5")
+    user.click(section.starter)
+    user.settle()
+    best = {cells[0]: cells[1] for cells in section.study.results.cells()}
+    assert best["x1"] + best["x2"] == pytest.approx(0.5)
 
 
 def test_a_refusal_names_its_cause(start_annsim):

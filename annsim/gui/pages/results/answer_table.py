@@ -24,8 +24,8 @@ def _answer(column: Column, row: int, in_full: bool) -> str:
     return column.text_at(row) if is_exact else f"{column.values[row]:.6g}"
 
 
-def _interval(low: np.ndarray, high: np.ndarray, row: int, _in_full: bool) -> str:
-    ends = rounded_alike([low[row], high[row]], (high[row] - low[row]) / 2)
+def _interval(low: np.ndarray, high: np.ndarray, size: float, row: int, _in_full: bool) -> str:
+    ends = rounded_alike([low[row], high[row]], size)
     text = _("{low} to {high}").format(low=ends[0], high=ends[1])
     return "" if np.isnan(low[row]) else text
 
@@ -42,7 +42,9 @@ def _columns(predicted: PredictedRows) -> Iterator[tuple[str, CellOf]]:
         target = column.name.removesuffix("_predicted")
         yield target, partial(_answer, column)
         if target in prediction.intervals:
-            yield _("90% interval"), partial(_interval, *prediction.intervals[target])
+            low, high = prediction.intervals[target]
+            least_reach = np.fmin.reduce(high - low, initial=np.inf) / 2  # which sets the decimals
+            yield _("90% interval"), partial(_interval, low, high, least_reach)
         for label, shares in prediction.probabilities.get(target, {}).items():
             yield f"P({label})", partial(_probability, shares)
     yield _("Remarks"), lambda row, _in_full: predicted.remarks[row]

@@ -24,7 +24,7 @@ from annsim.i18n import _
 
 LINE_HEIGHT = 2.46  # in units of the font size
 SIDE = 8  # pixels before the first column and after the last
-MOST_TICKS = 4
+MOST_TICKS = 6
 WILD = 3  # the scale ends at this many times the first model's error, however bad another is
 NAME_SHARE, SCALE_SHARE = 11, 10  # of the room that the numbers leave
 
@@ -52,8 +52,8 @@ class _ErrorScale(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, line, middle = theme.current(), self._line, self.height() / 2
-        room = digits_width(7)
-        ticks = round_ticks(0, self._end, min(MOST_TICKS + 1, max(self.width() // room, 2)))
+        room = digits_width(len(f"{float(f'{self._end:.2g}'):g}") + 2.5)
+        ticks = round_ticks(0, self._end, min(MOST_TICKS, max(self.width() // room, 2)))
         with QPainter(self) as painter:
             for tick in ticks.tolist():
                 x = round(self._x(tick))
@@ -133,7 +133,7 @@ class ModelList(QWidget):
         bold = label(look="strong")
         widths = [text_width(bold, *texts) + 10 for texts in zip(headings, *numbers, strict=True)]
         lay_out = partial(_lay_out, widths)
-        names = row(theme.current().normal + 13, label(_("model"), "caption"), None, spacing=0)
+        names = row(theme.current().normal + 10, label(_("model"), "caption"), None, spacing=0)
         top = boxed(lay_out(boxed(names), headings, "caption", _ErrorScale(end, None)), "panel")
         body = boxed(lines := column(spacing=0), "panel")
         group, self.radios = QButtonGroup(body), {}

@@ -125,8 +125,7 @@ class ResultsPage(Page):
         window, document, figures = self._window, self.document, self._window.figures
 
         def study(kind: str, title: str = "") -> tuple[str, Callable[[], QWidget]]:
-            make = partial(StudySection, document, figures, window.studying, kind)
-            return title or _(SPECS[kind].title), make
+            return title or _(SPECS[kind].title), partial(self._make_study, kind)
 
         if name == "summary":
             summary = SummaryTab(document, figures, self.findings, window.fitting, window.fit)
@@ -147,4 +146,10 @@ class ResultsPage(Page):
         if name == "predict":
             rows = window.rows_to_predict
             return PredictTab(document, figures, window.files, rows, window.predict_file)
-        return study(name)[1]()
+        return self._make_study(name)
+
+    def _make_study(self, kind: str) -> QWidget:
+        window = self._window
+        made = StudySection(self.document, window.figures, window.studying, window.fitting, kind)
+        made.summary_wanted.connect(partial(self.show_part, "summary"))
+        return made

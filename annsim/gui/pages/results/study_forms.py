@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -14,7 +15,8 @@ from annsim.analysis.statistics import present_statistics
 from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
-from annsim.gui.widgets.basic import ComboBox, column, heading, tip
+from annsim.gui.pages.results.mixture import MixtureDialog
+from annsim.gui.widgets.basic import ComboBox, button, column, heading, row, tip
 from annsim.gui.widgets.form import Form, form_fields_of
 from annsim.gui.widgets.tables.model import LEFT, CellStyle
 from annsim.gui.widgets.tables.view import TextTable
@@ -55,7 +57,7 @@ class StudyForm(QWidget):
         ]
         self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
         for editor in self.form.editors.values():
-            editor.setFixedWidth(digits_width(22))
+            editor.setFixedWidth(digits_width(21))
         self.parts = column(self.form)
         self.setLayout(self.parts)
         self.add_parts()
@@ -297,7 +299,13 @@ class OptimiseForm(InputsForm):
         return name != "value" or self.spec.aim == "value"
 
     def add_parts(self) -> None:
+        self.mixer = button(_("Pick the parts of a mixture…"), self._ask_for_mixture, "link")
+        self.parts.addLayout(row(None, self.mixer))
         self.add_table([_("from"), _("to")], _("any"))
+
+    def _ask_for_mixture(self) -> None:
+        parts = [each for each in self.free if isinstance(each, NumberCoding)]
+        MixtureDialog(self, parts, partial(self.change, "sum")).open()
 
     def numbers_of(self, coding: NumberCoding) -> list[float | None]:
         if isinstance(given := self.spec.fixed.get(coding.name), float):

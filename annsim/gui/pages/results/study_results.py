@@ -38,18 +38,18 @@ class StudyResultsCard(ResultCard):
         self._figures = figures
         self.results: Results | None = None
         self.picture: ChartWidget | None = None
-        self.charts = SmallChoice(_("Chart"), 26)
+        self.charts = SmallChoice(_("Chart"), 22)
         self.charts.currentIndexChanged.connect(self._draw)
         self.relief = Switch({"map": _("Heat map"), "relief": _("3-D")})
         self.relief.switched.connect(self._draw)
         self.method = ScrolledText("muted")
         self.method.setAccessibleName(_("Method"))
         self.method.hide()
-        self.explainer = small_button(_("Method"), _("Show how these numbers were got"), True)
-        self.explainer.toggled.connect(self._show_method)
+        self.part = Switch({"chart": _("Chart"), "table": _("Table"), "method": _("Method")})
+        self.part.switched.connect(self._arrange)
         self.copier = small_button(_("Copy table"))
         self.copier.clicked.connect(self.copy_table)
-        for part in (self.charts, self.relief, self.explainer, self.copier):
+        for part in (self.charts, self.relief, self.part, self.copier):
             self.top_row.insertWidget(self.top_row.indexOf(self.more), part)
         self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable(_("Results"))
         self.table.show_as_list(theme.current().normal + 9)
@@ -58,24 +58,37 @@ class StudyResultsCard(ResultCard):
         copying = QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_table)
         copying.setContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.setProperty("look", "bare")
+        self.table.cell_padding = 14
         self.findings.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._hint: str | None = None  # the one on show
-        for each, share in ((self.findings, 0), (self._slot, 1), (self.method, 1), (self.table, 0)):
+        for each, share in ((self.findings, 0), (self._slot, 1), (self.method, 1), (self.table, 1)):
             self._parts.addWidget(each, share)
 
-    def _show_method(self, is_shown: bool) -> None:
-        self.method.setVisible(is_shown)
-        self._slot.setVisible(not is_shown)
+    def _arrange(self) -> None:
+        """Show the chart over the first rows of the table, or the whole table, or the method."""
+        if self.results is None:
+            return
+        part, charts, n_rows = self.part.chosen, self.results.charts, self.table.cells.n_rows
+        has_chart = part == "chart" and bool(charts)
+        self._slot.setVisible(has_chart)
+        self.charts.setVisible(has_chart and len(charts) > 1)
+        self.relief.setVisible(has_chart and charts[self.charts.currentIndex()].kind == "map")
+        self.method.setVisible(part == "method")
+        self.table.setVisible(part != "method")
+        most = ROWS_OF_A_LONG_TABLE if n_rows > LONG_TABLE else MOST_ROWS_IN_SIGHT
+        height = self.table.height_for(most) + 11
+        self.table.setMinimumHeight(height if has_chart else 0)
+        self.table.setMaximumHeight(height if has_chart else self.maximumHeight())
 
     def show_hint(self, hint: str) -> None:
         """Show a sentence in place of the results."""
         if hint == self._hint:
             return
         self.results, self.picture, self._hint = None, None, hint
-        self.explainer.setChecked(False)
+        self._slot.show()
         self.remark.setText("")
-        buttons = self.explainer, self.copier, self.more
-        for part in (self.charts, self.relief, *buttons, self.findings, self.table):
+        buttons = self.part, self.copier, self.more
+        for part in (self.charts, self.relief, *buttons, self.method, self.findings, self.table):
             part.hide()
         words = label(hint, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -85,7 +98,7 @@ class StudyResultsCard(ResultCard):
         self.results, self._hint = results, None
         self.remark.setText(results.title)
         self.method.text.setText(results.method)
-        for part in (self.explainer, self.copier, self.more, self.table):
+        for part in (self.part, self.copier, self.more):
             part.show()
         self.findings.setText(paragraph_of(results.findings))
         self.findings.setVisible(bool(results.findings))
@@ -96,7 +109,6 @@ class StudyResultsCard(ResultCard):
                 self.charts.clear()
                 self.charts.addItems(titles)
                 self.charts.setCurrentIndex(titles.index(chosen) if chosen in titles else 0)
-        self.charts.setVisible(len(titles) > 1)
         self._fill_table(results)
         self._draw()
 
@@ -104,8 +116,6 @@ class StudyResultsCard(ResultCard):
         headings, *rows = results.texts()
         self.table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c])
         self._share_width()
-        most = ROWS_OF_A_LONG_TABLE if len(rows) > LONG_TABLE else MOST_ROWS_IN_SIGHT
-        self.table.setFixedHeight(self.table.height_for(most) + 11)
 
     def _share_width(self) -> None:
         self.table.fit_columns(room=self.width() - 44)
@@ -117,10 +127,10 @@ class StudyResultsCard(ResultCard):
         charts = self.results.charts if self.results else ()
         chart = charts[self.charts.currentIndex()] if charts else None
         is_map = chart is not None and chart.kind == "map"
-        self.relief.setVisible(is_map)
         in_relief = is_map and self.relief.chosen == "relief"
         self.picture = ChartWidget(chart, in_relief) if chart else None
         self._slot.hold(self.picture or QWidget())
+        self._arrange()
 
     def _menu_commands(self) -> Commands:
         results, figures = self.results, self._figures

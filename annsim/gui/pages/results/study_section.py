@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget
 
@@ -13,11 +14,13 @@ from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.pages.results.study_forms import StudyForm, form_for
 from annsim.gui.pages.results.study_results import StudyResultsCard
 from annsim.gui.state.document import Document
+from annsim.gui.state.fitting import Fitting
 from annsim.gui.state.studying import Studying, can_study
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
+from annsim.project.compared_models import current_table
 from annsim.project.project import Project
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import SPECS, Spec, Sweep
@@ -25,7 +28,7 @@ from annsim.stored_text import retranslated
 from annsim.studies.run import is_stale, run_study, with_study
 from annsim.studies.runner.variants import with_value
 
-OPTIONS_WIDTH = 50  # in digits
+OPTIONS_WIDTH = 46  # in digits
 
 
 class _Found(NamedTuple):
@@ -59,11 +62,19 @@ def _find(project: Project, spec: Spec) -> _Found:
 class StudySection(QStackedWidget):
     """A card of options beside a card of results. An instant study follows its options at once."""
 
+    summary_wanted = Signal()
+
     def __init__(
-        self, document: Document, figures: FigureCommands, studying: Studying, kind: str
+        self,
+        document: Document,
+        figures: FigureCommands,
+        studying: Studying,
+        fitting: Fitting,
+        kind: str,
     ) -> None:
         super().__init__()
         self._document, self._studying, self.kind = document, studying, kind
+        self._fitting = fitting
         self.study: Study | None = None  # the one on show
         self._found, self._refusal = _Found(), ""
         self._spec: Spec | None = None  # the form's, for reading off the window's thread
@@ -156,6 +167,8 @@ class StudySection(QStackedWidget):
                 _("The results appear here once you press Run.") if waits else ""
             )
         self.study = study
+        if is_running and self._form_slot.isEnabled() and self.isVisible():
+            self.starter.setFocus()  # or Qt would move it out of the form to any other control
         self._form_slot.setEnabled(not is_running)
         self._progress.setVisible(is_running)
         self._progress.setRange(0, study.planned if study and study.planned > 1 else 0)
@@ -178,9 +191,8 @@ class StudySection(QStackedWidget):
         return _("Resume") if can_resume else _("Run")
 
     def _offer_best(self) -> None:
-        """Offer a sweep's advice, unless its models have joined the table and are chosen there."""
         study = None if self._is_running else self.study
-        best = study.results.best if study and not study.folds_key else None
+        best = study.results.best if study else None
         is_size = study and isinstance(study.spec, Sweep) and study.spec.setting == "hidden"
         text = _("Use {value} neurons") if is_size and best != "1" else _("Use {value}")
         self.adopter.setText(text.format(value=best))
@@ -204,7 +216,7 @@ class StudySection(QStackedWidget):
             return stopped.format(**counts), False
         if study and study.folds_key and self.kind != "crossval":
             return _(
-                "These models are in the table on the summary, where any can be chosen."
+                "These models have joined the table of models, where any can be chosen."
             ), False
         return _("The results are kept in the project.") if found.is_kept else "", False
 
@@ -218,10 +230,14 @@ class StudySection(QStackedWidget):
             self._document.edit(_(self.study.spec.title), partial(with_study, study=self.study))
 
     def _adopt(self) -> None:
-        """Put the value that a sweep recommends into the project."""
+        """Use the model that a sweep recommends or, if the table of models lacks it, its value."""
         assert self.study is not None and isinstance(self.study.spec, Sweep)
         setting, value = self.study.spec.setting, self.study.results.best or ""
+        table, key = current_table(self._document.project), f"{setting}:{value}"
         edit = partial(with_value, setting=setting, value=value)
-        if self._document.edit(_("Use {value}").format(value=value), edit):
+        if table and table.folds_key == self.study.folds_key and table.model(key):
+            self._fitting.choose(key)
+            self.summary_wanted.emit()
+        elif self._document.edit(_("Use {value}").format(value=value), edit):
             self._document.page_requested.emit("network")
             self._document.told.emit(_("The project has that value now; press Train."))
