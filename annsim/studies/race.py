@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,6 +20,7 @@ from annsim.project.runs import past_runs
 from annsim.project.runs.trainer import Trainer
 from annsim.project.values.recipe import Stage, in_one_measure, recipe_name, rule_names
 from annsim.project.values.study_specs import Race
+from annsim.rules.base import Rule
 from annsim.rules.registry import RULES
 from annsim.studies.race_results import results
 from annsim.studies.runner.pool import Run, Runner, StudyPlan, half_the_cores
@@ -119,8 +121,8 @@ def usual_rules(project: Project) -> list[str]:
 def _recipe_for(project: Project, rules: str) -> Recipe:
     """The recipe with which `rules`, such as "ga+trainlm", enter a race.
 
-    The project's own rules keep their settings. Other rules take their defaults, with the project's
-    limits on epochs, error and time.
+    The project's own rules keep their settings. Another rule takes those that it shares with the
+    project's last rule, and the project's limits on epochs, error and time.
     """
     names = rule_names(rules)
     own = {stage.rule.name: stage for stage in project.recipe}
@@ -128,8 +130,29 @@ def _recipe_for(project: Project, rules: str) -> Recipe:
         return project.recipe
     *earlier, last = (own.get(name) or Stage.of(name) for name in names)
     own_last = project.recipe[-1]
+    if names[-1] not in own:
+        last = _with_inherited_settings(last, own_last.rule)
     limits = {name: getattr(own_last.stop, name) for name in SHARED_LIMITS}
     return (*earlier, last.but(stop=own_last.with_rule(names[-1]).stop.but(**limits)))
+
+
+def _with_inherited_settings(rival: Stage, own: Rule) -> Stage:
+    """A rival with the settings that have the same name and meaning in the project's own rule.
+
+    The meaning is told by the title: Quickprop's mu is not Levenberg–Marquardt's.
+    """
+    ours, theirs = type(own).model_fields, type(rival.rule).model_fields
+    shared = {
+        name: getattr(own, name)
+        for name in own.setting_names()
+        if name in theirs and name != "perf" and ours[name].title == theirs[name].title
+    }
+    if shared.get("order") == "trainb" and not shared.get("lr"):
+        del shared["order"]  # a step that suits one row overshoots when summed over them all
+    for name, value in shared.items():
+        with suppress(InputError):  # such as an automatic rate, for a rule that has none
+            rival = rival.with_settings({name: value})
+    return rival
 
 
 def _in_one_measure(recipes: Sequence[Recipe], preferred: str) -> list[Recipe]:

@@ -14,9 +14,10 @@ from annsim.analysis.scores.run_comparison import seconds_at
 from annsim.errors import InputError
 from annsim.project import file
 from annsim.project.edits import setup
+from annsim.project.lessons.catalogue import open_lesson
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer, train
-from annsim.project.templates.registry import TEMPLATES
+from annsim.project.templates.registry import TEMPLATES, example_for
 from annsim.project.values.study_specs import Race
 from annsim.studies import race
 from annsim.studies.run import run_study
@@ -149,3 +150,17 @@ def test_a_race_of_format_version_1_shows_the_words_that_it_was_saved_with():
     project = file.load(Path(__file__).parents[1] / "project/version_1/studies.annsim")
     (study,) = (each for each in project.studies if each.spec.kind == "race")
     assert [row[-1] for row in study.results.texts()] == ["停止原因", *["达到轮数上限"] * 2]
+
+
+def test_rivals_inherit_the_settings_on_screen_and_the_result_names_them():
+    study = annsim.study(open_lesson("bp-adaptive-rate"), "race")
+    plain = next(each for each in study.entrants if each.stage.rule.name == "traingd")
+    assert (plain.epoch, plain.run.stopped_by) == (454, "goal")
+    assert "lr = 0.01, grad_scale = 0.5" in study.results.method
+
+
+def test_a_setting_that_means_something_else_or_does_not_suit_is_not_inherited():
+    (rival,) = race.entrants(wavy_project("trainlm", mu=5), ["quickprop"])
+    assert rival.stage.rule.mu == 1.75
+    (rival,) = race.entrants(example_for("learnwh"), ["delta"])  # a batch, at an automatic rate
+    assert (rival.stage.rule.order, rival.stage.rule.lr) == ("trainc", 0.1)

@@ -1,7 +1,8 @@
 """The diagnosis: checks that say what is wrong with a run or its set-up, and offer a fix.
 
 A check is a small function from a project to a `Finding` or None. To add one, list it in
-`SETUP_CHECKS` or `RUN_CHECKS`, before any check whose symptom it explains better.
+`SETUP_CHECKS` or `RUN_CHECKS`, before any check whose symptom it explains better. Where the cure
+depends on the rule, the sentence names only the trouble, and the fix's label says what to do.
 """
 
 from collections.abc import Callable
@@ -10,9 +11,14 @@ from dataclasses import dataclass
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis import fixes, symptoms
 from annsim.analysis.diagnosis.separability import inseparable_output
-from annsim.analysis.diagnosis.time_series import time_series_hint, with_past_values
-from annsim.data.split import Subset
-from annsim.i18n import _
+from annsim.analysis.diagnosis.time_series import (
+    no_time_series_hint,
+    time_series_hint,
+    with_past_values,
+)
+from annsim.data.adapting import as_set_up
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Subset
+from annsim.i18n import _, paragraph_of
 from annsim.network.activations import ActivationForm
 from annsim.network.single_layer import is_single_layer
 from annsim.project.faults import Fix, find_faults, is_runnable
@@ -29,7 +35,7 @@ class Finding:
     """What the diagnosis says of a run, with a fix if it found one."""
 
     name: str  # for scripts, so never translated
-    sentence: str  # what is wrong, and what to try
+    sentence: str  # what is wrong
     fix: Fix | None = None
 
     def as_json(self) -> dict[str, str | None]:
@@ -52,6 +58,8 @@ def diagnose(project: Project) -> Finding | None:
     if not (project.stage.rule.problem.is_supervised and project.stage.rule.measure.is_error):
         # This rule does not aim at a good fit, so a poor fit is not reported.
         return divergence(project) if has_diverged else None
+    if finding := no_time_series(project) or left_out_target(project):
+        return finding
     if has_ended and not has_diverged and (finding := time_series(project)):
         return finding
     if (
@@ -84,6 +92,20 @@ def left_out_of_clusters(project: Project) -> Finding | None:
     return Finding("left_out_of_clusters", sentence.format(name=quantities[0]), fix)
 
 
+def left_out_target(project: Project) -> Finding | None:
+    """Check for a target with classes that a rule for pairs of patterns has set aside."""
+    data = project.dataset
+    if data.adaptation is None or data.table.n_rows < FEWEST_ROWS_TO_SPLIT:
+        return None  # among a few patterns, the classes are their names
+    learned = {column.name for column in data.table.targets}
+    for target in as_set_up(data).table.targets:
+        if target.is_text and target.name not in learned:
+            sentence = _("{rule} recalls only numbers, so it does not predict {name}.")
+            sentence = sentence.format(rule=project.stage.rule.name, name=target.name)
+            return Finding("left_out_target", sentence, fixes.bp_network())
+    return None
+
+
 def time_series(project: Project) -> Finding | None:
     """Check for rows that look like a time series but are not treated as a sequence."""
     data = project.data
@@ -95,6 +117,13 @@ def time_series(project: Project) -> Finding | None:
 
     fix = Fix(_("Use past values"), with_lags)
     return Finding("time_series", sentence, fixes.first_possible(project, [fix]))
+
+
+def no_time_series(project: Project) -> Finding | None:
+    """Check for a network for sequences on a table whose rows do not look like time steps."""
+    if (sentence := no_time_series_hint(project.dataset)) is None:
+        return None
+    return Finding("no_time_series", sentence, fixes.first_possible(project, [fixes.bp_network()]))
 
 
 def unreachable_targets(project: Project) -> Finding | None:
@@ -174,31 +203,90 @@ def inseparable(project: Project) -> Finding | None:
             "No line or plane can separate {name} from the other rows, so one layer will never "
             "get them all right. It takes a hidden layer."
         )
-    fix = Fix(_("Use a BP network"), TEMPLATES["bp"].apply)
-    return Finding("inseparable", sentence.format(name=name), fix)
+    return Finding("inseparable", sentence.format(name=name), fixes.bp_network())
 
 
 def divergence(project: Project) -> Finding | None:
     """Check for a run that diverged, or whose error grew far instead of falling."""
     assert project.run is not None
-    if not (
-        project.run.stopped_by == "diverged"
-        or symptoms.has_blown_up(project)
-        or (symptoms.has_relapsed(project) and symptoms.fits_poorly(project))
-    ):
-        return None
+    if project.run.stopped_by != "diverged":
+        if project.stage.rule.effect.replaces_weights:
+            return None  # a design has no steps that could overshoot
+        # In a linear layer's bowl, an error that goes up and down is not diverging.
+        can_relapse = not symptoms.is_linear_layer(project.network)
+        has_relapsed = (
+            can_relapse and symptoms.has_relapsed(project) and symptoms.fits_poorly(project)
+        )
+        if not (has_relapsed or symptoms.has_blown_up(project)):
+            return None
     if reason := project.stage.rule.why_it_diverges:
-        return Finding("divergence", _(reason))
+        bounded = fixes.first_possible(project, [fixes.other_rule("oja")])
+        return Finding("divergence", _(reason), bounded)
     if not project.stage.rule.problem.is_supervised:
         sentence = _("The weights grew without limit. Take smaller steps, or fewer of them.")
         fix = fixes.first_possible(project, fixes.other_rates(project, 0.1))
         return Finding("divergence", sentence, fix)
-    sentence = _(
-        "The error grew instead of falling: each step overshoots. "
-        "Use a smaller learning rate, and check that the data is scaled."
-    )
+    sentence = _("The error grew instead of falling: each step overshoots.")
     options = [*fixes.scaled_data(project), *fixes.other_rates(project, 0.1, 0.01, 1e-3, 1e-4)]
-    return Finding("divergence", sentence, fixes.best_in_trials(project, options))
+    return _tried("divergence", sentence, project, options)
+
+
+def stored_order(project: Project) -> Finding | None:
+    """Check for a bad fit by a rule that takes the rows of a sorted table one by one."""
+    shuffle = fixes.shuffled_rows(project)
+    if not (shuffle and symptoms.is_sorted_by_target(project.dataset)):
+        return None
+    if not (symptoms.is_behind_least_squares(project) or symptoms.fits_poorly(project)):
+        return None
+    sentence = _(
+        "Rows with like targets are stored together, and are learned in that order, so the last "
+        "rows undo what the first ones taught."
+    )
+    fix = fixes.best_in_trials(project, shuffle)
+    return Finding("stored_order", sentence, fix) if fix else None
+
+
+def behind_least_squares(project: Project) -> Finding | None:
+    """Check for a linear layer whose rule has ended far from the best weights."""
+    assert project.run is not None
+    # A rule that has reached its own minimum aims elsewhere, as under weight decay.
+    if project.run.stopped_by == "min_grad" or not symptoms.is_behind_least_squares(project):
+        return None
+    sentence = _(
+        "On these rows, {rule} ends far from the best weights for a linear layer, which least "
+        "squares would find."
+    ).format(rule=project.stage.rule.name)
+    options = [*fixes.scaled_data(project), *fixes.other_rates(project, 0.1, 10, 100)]
+    if not project.stage.rule.effect.is_gradual:
+        options = []
+    solved = fixes.least_squares(project)
+    fix = fixes.best_in_trials(project, options, [solved])
+    return Finding("behind_least_squares", sentence, fix) if fix else None
+
+
+def too_simple(project: Project) -> Finding | None:
+    """Check for a poor fit that more training cannot mend: a single layer's, or a design's."""
+    assert project.run is not None
+    is_final = is_single_layer(project.network) or project.run.stopped_by == "finished"
+    has_rows_to_tell = project.dataset.table.n_rows >= FEWEST_ROWS_TO_SPLIT
+    if not (is_final and has_rows_to_tell and symptoms.fits_poorly(project)):
+        return None
+    if symptoms.unexplained(project, project.weights) < symptoms.noise(project) + 0.1:
+        return None  # no model would do much better
+    sentence = _("The fit is poor, and more training would not mend it.")
+    first, *others = fixes.other_models(project) or [fixes.bp_network()]
+    options = [*fixes.automatic_spread(project), *fixes.resized(project, 2, 4), first]
+    fix = fixes.best_in_trials(project, options, others)
+    return Finding("too_simple", sentence, fix) if fix else None
+
+
+def _tried(name: str, sentence: str, project: Project, options: list[Fix]) -> Finding:
+    """A finding with the option that does best in a trial, or else with another model that does."""
+    fix = fixes.best_in_trials(project, options, fixes.other_models(project))
+    if fix is None:
+        no_cure = _("No quick cure was found; more rows or other inputs may help.")
+        sentence = paragraph_of([sentence, no_cure])
+    return Finding(name, sentence, fix)
 
 
 def saturation(project: Project) -> Finding | None:
@@ -207,15 +295,14 @@ def saturation(project: Project) -> Finding | None:
     if share < SATURATED or not symptoms.fits_poorly(project):
         return None
     sentence = _(
-        "{share:.0%} of the hidden outputs are saturated (f′ < 0.01), so they hardly learn. "
-        "Scale the data, or start again with smaller weights or steps."
+        "{share:.0%} of the hidden outputs are saturated (f′ < 0.01), so they hardly learn."
     ).format(share=share)
     options = [
         *fixes.scaled_data(project),
-        fixes.other_start(project),
+        *fixes.other_start(project),
         *fixes.other_rates(project, 0.1, 0.01, 1e-3),
     ]
-    return Finding("saturation", sentence, fixes.best_in_trials(project, options))
+    return _tried("saturation", sentence, project, options)
 
 
 def overfitting(project: Project) -> Finding | None:
@@ -229,11 +316,14 @@ def overfitting(project: Project) -> Finding | None:
     if unseen < 3 * seen or unseen < seen + 0.25:
         return None
     sentence = _(
-        "Overfitting: the network fits the training rows far better than the validation rows. "
-        "Use weight decay, fewer neurons or more rows."
+        "Overfitting: the network fits the training rows far better than the validation rows."
     )
-    options = [*fixes.weight_decay(project), *fixes.resized(project, 0.5, 0.2)]
-    return Finding("overfitting", sentence, fixes.best_in_trials(project, options))
+    options = [
+        *fixes.weight_decay(project),
+        *fixes.automatic_spread(project),
+        *fixes.resized(project, 0.5, 0.2),
+    ]
+    return _tried("overfitting", sentence, project, options)
 
 
 def still_falling(project: Project) -> Finding | None:
@@ -259,15 +349,15 @@ def stopped_early(project: Project) -> Finding | None:
         return None
     sentence = _(
         "The validation error stalled while the training error was still falling, and the fit is "
-        "poor. Train on, or try other start weights or more neurons."
+        "poor."
     )
     options = [
         *fixes.scaled_data(project),
         *fixes.longer_training(project),
-        fixes.other_start(project),
+        *fixes.other_start(project),
         *fixes.resized(project, 2, 4),
     ]
-    return Finding("stopped_early", sentence, fixes.best_in_trials(project, options))
+    return _tried("stopped_early", sentence, project, options)
 
 
 def plateau(project: Project) -> Finding | None:
@@ -275,23 +365,29 @@ def plateau(project: Project) -> Finding | None:
     run = project.run
     if run is None or run.stopped_by == "finished" or project.stage.stop.epochs == 0:
         return None
-    if not symptoms.fits_poorly(project):
-        return None
-    sentence = _(
-        "Learning has stalled on a plateau, with a poor fit. "
-        "Try other start weights, another learning rate or more neurons."
-    )
+    if not symptoms.fits_poorly(project) or symptoms.is_linear_layer(project.network):
+        return None  # a linear layer's error is a bowl, which has no plateau
+    sentence = _("Learning has stalled on a plateau, with a poor fit.")
     options = [
         *fixes.scaled_data(project),
-        fixes.other_start(project),
+        *fixes.other_start(project),
         *fixes.other_rates(project, 10, 100, 0.1),
         *(fixes.longer_training(project) if run.stopped_by == "validation" else []),
         *fixes.resized(project, 2, 4),
     ]
-    return Finding("plateau", sentence, fixes.best_in_trials(project, options))
+    return _tried("plateau", sentence, project, options)
 
 
 # These checks apply before training too.
 SETUP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
 # These are for a run that has ended.
-RUN_CHECKS: tuple[Check, ...] = (saturation, overfitting, still_falling, stopped_early, plateau)
+RUN_CHECKS: tuple[Check, ...] = (
+    saturation,
+    overfitting,
+    stored_order,
+    still_falling,
+    behind_least_squares,
+    stopped_early,
+    plateau,
+    too_simple,
+)

@@ -10,12 +10,17 @@ from annsim.analysis.diagnosis.symptoms import hidden_layers, unexplained
 from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
+from annsim.network.layout import Layout
 from annsim.network.model import Layer
 from annsim.project.edits import setup, wiring
 from annsim.project.edits.setup import rescaled
 from annsim.project.faults import Fix, find_faults
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
+from annsim.project.templates.backpropagation import suitable_recipe
+from annsim.project.templates.base import is_ordinary_table
+from annsim.project.templates.registry import TEMPLATES, template_for
+from annsim.rules.registry import rule_named
 
 TRIAL_WORK = 4e7  # rows × weights × epochs, which is some hundredths of a second of descent
 TRIAL_SECONDS = 0.3  # for the rules whose epochs cost far more than that
@@ -27,21 +32,38 @@ def first_possible(project: Project, fixes: Iterable[Fix]) -> Fix | None:
     return next((fix for fix, _fixed in _possible(project, fixes)), None)
 
 
-def best_in_trials(project: Project, fixes: Iterable[Fix]) -> Fix | None:
+def best_in_trials(
+    project: Project, fixes: Iterable[Fix], last_resorts: Iterable[Fix] = ()
+) -> Fix | None:
     """The fix that scores best when a copy of the project is briefly trained with each.
 
-    None if every trial ran to its end and none helped. Trials are scored on the validation rows if
-    there are any. A project too large for trials gets the first possible fix, so list the likeliest
-    first.
+    The `last_resorts` are tried only if no fix helped. If they do not help either, the answer is
+    None, unless a trial was too short to tell. Trials are scored on the validation rows if there
+    are any. A project too large for trials gets the first possible fix: list the likeliest first.
     """
-    assert project.data is not None and project.run is not None
-    work = project.data.rows(Subset.training).size * project.network.n_weights
-    epochs = int(TRIAL_WORK / max(work, 1))
+    assert project.run is not None
     epoch_seconds = project.run.seconds / max(project.epoch, 1)
-    if epochs < SHORTEST_TRIAL or epoch_seconds > TRIAL_SECONDS / 2:
-        return first_possible(project, fixes)
+    if _trial_epochs(project) < SHORTEST_TRIAL or epoch_seconds > TRIAL_SECONDS / 2:
+        if likeliest := first_possible(project, fixes):
+            return likeliest
+        fixes = ()
+    to_beat = 0.9 * trial_score(project)
+    best, lowest, were_complete = _try_each(project, fixes)
+    if lowest <= to_beat:
+        return best
+    resort, lowest, _were_complete = _try_each(project, last_resorts)
+    if lowest <= to_beat:
+        return resort
+    return None if were_complete else best
+
+
+def _try_each(project: Project, fixes: Iterable[Fix]) -> tuple[Fix | None, float, bool]:
+    """The best of the fixes in a trial, its score, and whether every trial ran to its end."""
     best, lowest, were_complete = None, math.inf, True
     for fix, fixed in _possible(project, fixes):
+        if (epochs := _trial_epochs(fixed)) < SHORTEST_TRIAL:
+            best, were_complete = best or fix, False
+            continue
         try:
             tried = train(_cut_short(fixed, epochs))
         except InputError:
@@ -53,7 +75,12 @@ def best_in_trials(project: Project, fixes: Iterable[Fix]) -> Fix | None:
         # A later fix is less likely or more drastic, so it has to be clearly better.
         if tried.run.stopped_by != "diverged" and (score := trial_score(tried)) < 0.8 * lowest:
             best, lowest = fix, score
-    return None if were_complete and lowest > 0.9 * trial_score(project) else best
+    return best, lowest, were_complete
+
+
+def _trial_epochs(project: Project) -> int:
+    work = project.dataset.rows(Subset.training).size * project.network.n_weights
+    return int(TRIAL_WORK / max(work, 1))
 
 
 def trial_score(project: Project) -> float:
@@ -100,9 +127,65 @@ def _restart_with(setting: str, value: float) -> Fix:
 
 
 def other_rates(project: Project, *factors: float) -> list[Fix]:
-    """Fixes that restart with the learning rate multiplied by each factor, if the rule has one."""
-    rate = project.stage.settings().get("lr")
-    return [_restart_with("lr", rate * factor) for factor in factors] if rate else []
+    """Fixes that restart with the learning rate multiplied by each factor, if the rule has one.
+
+    The rate of a normalised rule is its share alpha, which no scale of the data makes tiny.
+    """
+    settings = project.stage.settings()
+    if rate := settings.get("lr"):
+        return [_restart_with("lr", rate * factor) for factor in factors]
+    share = settings.get("alpha")
+    return [_restart_with("alpha", share * each) for each in factors if share and each >= 0.1]
+
+
+def automatic_spread(project: Project) -> list[Fix]:
+    """A fix that lets a radial design choose its own spread, if it was given one."""
+    choose = partial(setup.with_settings, settings={"spread": 0})
+    has_spread = project.stage.settings().get("spread")
+    return [Fix(_("Let it choose the spread"), _chained(choose, setup.reset))] if has_spread else []
+
+
+def shuffled_rows(project: Project) -> list[Fix]:
+    """A fix that restarts with the rows in random order, if they are taken as they are stored."""
+    if project.stage.settings().get("order") != "trainc" or project.dataset.is_sequence:
+        return []
+    shuffle = partial(setup.with_settings, settings={"order": "trainr"})
+    return [Fix(_("Shuffle the rows"), _chained(shuffle, setup.reset))]
+
+
+def other_rule(name: str) -> Fix:
+    """A fix that restarts the same network with another rule, at that rule's usual settings."""
+
+    def edit(project: Project) -> Project:
+        recipe = template_for(name).recipe(project.network, project.dataset, name)
+        return setup.reset(project.but(recipe=recipe, run=None))
+
+    return Fix(_("Use {choice}").format(choice=name), edit)
+
+
+def least_squares(project: Project) -> Fix:
+    """A fix that solves a linear layer outright, by the rule for the same kind of problem."""
+    is_associator = project.stage.rule.problem is rule_named("associator_pinv").problem
+    return other_rule("associator_pinv" if is_associator else "newlind")
+
+
+def bp_network() -> Fix:
+    """A fix that starts again with the usual BP network, on the user's own set-up of the data."""
+    return Fix(_("Use a BP network"), TEMPLATES["bp"].apply)
+
+
+def other_models(project: Project) -> list[Fix]:
+    """Last resorts: BP by its usual rule, and an RBF network, which can follow a winding shape."""
+    rule, data = project.stage.rule, project.dataset
+    if rule.template == "bp" and hidden_layers(project.network):
+        usual = suitable_recipe(project.network, data)[0].rule.name
+        models = [other_rule(usual)] if usual != rule.name else []
+    else:
+        models = [bp_network()]
+    # An RBF network can fit any training rows, so only held-out rows can speak for it.
+    if is_ordinary_table(data) and rule.template != "rbf":
+        models.append(Fix(_("Use a growing RBF network"), TEMPLATES["rbf"].apply))
+    return models
 
 
 def weight_decay(project: Project) -> list[Fix]:
@@ -131,25 +214,35 @@ def other_activation(layers: Iterable[Layer], activation: str) -> Fix:
 
 
 def resized(project: Project, *factors: float) -> list[Fix]:
-    """Fixes that restart with the first hidden layer's size multiplied by each factor."""
+    """Fixes that restart with the first hidden layer's size multiplied by each factor.
+
+    Of a layer that grows, only the neurons in use count, and it gets more only if it is full.
+    """
     fixes = []
     for layer in hidden_layers(project.network)[:1]:
-        for size in (math.ceil(layer.size * factor) for factor in factors):
+        used = int(Layout(project.network).placed(layer.name, project.kept_weights).sum())
+        useful = [factor for factor in factors if factor < 1 or used == layer.size]
+        for size in (math.ceil(used * factor) for factor in useful):
             label = _("Restart with {size} neurons in {layer}").format(size=size, layer=layer.name)
             resize = partial(wiring.change_layer, name=layer.name, size=size)
-            fixes += [Fix(label, _chained(resize, setup.reset))] if size != layer.size else []
+            fixes += [Fix(label, _chained(resize, setup.reset))] if size != used else []
     return fixes
 
 
-def other_start(project: Project) -> Fix:
-    """A fix that restarts from new random weights, even in hidden layers that start at zero."""
+def other_start(project: Project) -> list[Fix]:
+    """A fix that restarts from new random weights, even in hidden layers that start at zero.
+
+    There is none for a single layer, which has one minimum, or for a design, which needs no start.
+    """
+    if not hidden_layers(project.network) or project.recipe[-1].rule.effect.replaces_weights:
+        return []
     spread = [
         partial(wiring.change_layer, name=layer.name, start="initnw")
         for layer in hidden_layers(project.network)
         if layer.start == "zeros"
     ]
     reseed = partial(setup.with_seed, seed=project.seed + 1)
-    return Fix(_("Restart from other weights"), _chained(*spread, reseed))
+    return [Fix(_("Restart from other weights"), _chained(*spread, reseed))]
 
 
 def longer_training(project: Project) -> list[Fix]:

@@ -6,6 +6,7 @@ from annsim.project.compared_models import model_in_use
 from annsim.project.project import Project
 
 FEWEST_EPOCHS_FOR_A_TREND = 8
+NEAR_OVERFLOW = 1e100
 
 
 def trend(project: Project) -> str:
@@ -34,7 +35,8 @@ def stop_summary(project: Project) -> str:
         return _("Not trained yet.")
     clock = project.stage.rule.clock
     reasons = clock.stop_sentences(run.epoch)
-    if run.stopped_by in ("epochs", "time") and _was_diverging(project):
+    has_run_away = run.stopped_by == "diverged" and run.error < NEAR_OVERFLOW
+    if (run.stopped_by in ("epochs", "time") or has_run_away) and _was_diverging(project):
         reasons[run.stopped_by] = _("Stopped at epoch {epoch:,}, and diverging: the error grew.")
     period = run.memory.numbers.get("period", 0) if run.memory else 0
     sentences = [reasons[run.stopped_by].format(epoch=run.epoch, period=period)]

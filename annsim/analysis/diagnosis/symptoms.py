@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from annsim.analysis.sampling import even_sample
+from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.engine.buffers import trace_passes
@@ -12,12 +13,16 @@ from annsim.engine.evaluate import outputs_at
 from annsim.engine.passes.plan import TILE, units_of
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer, Network
+from annsim.network.single_layer import is_single_layer
 from annsim.project.project import Project
+from annsim.rules.least_squares import shortest_solution
 
 MOST_ROWS = 500
 FLAT_SLOPE = 0.01
 STILL_FALLING = 0.02  # of the error, in the last quarter of a stage
 RELAPSED = 3  # times the lowest error of a stage
+BEHIND = 0.05  # of the targets' variance
+FEW_WRONG = 0.1  # of the rows, for classes
 BLOWN_UP = 10  # times the error at the start of a stage
 
 
@@ -73,10 +78,12 @@ def _share_of_variance(residuals: np.ndarray, targets: np.ndarray) -> float:
     return float(np.nan_to_num(share, nan=math.inf))
 
 
-def unexplained(project: Project, weights: np.ndarray, subset: Subset = Subset.training) -> float:
+def unexplained(
+    project: Project, weights: np.ndarray, subset: Subset = Subset.training, most: int = MOST_ROWS
+) -> float:
     """1 − R² at the output units: 0 for a perfect fit, and 1 for always answering the mean."""
     network, data = project.network, project.dataset
-    rows = _some_rows(data, subset, MOST_ROWS)
+    rows = _some_rows(data, subset, most)
     targets = data.targets(network.output_ranges())[rows]
     return _share_of_variance(targets - outputs_at(network, weights, data.inputs, rows), targets)
 
@@ -100,7 +107,64 @@ def noise(project: Project) -> float:
 def fits_poorly(project: Project) -> bool:
     """Whether the latest weights leave much more unexplained than noise accounts for."""
     missed = unexplained(project, project.weights)
-    return missed > 0.9 or (missed > 0.15 and missed > 2 * noise(project))
+    if missed > 0.9:
+        return True
+    return missed > 0.15 and missed > 2 * noise(project) and not _tells_classes_apart(project)
+
+
+def _tells_classes_apart(project: Project) -> bool:
+    """Whether every target has classes, and few rows of each class get the wrong one.
+
+    The outputs may then be far from 0 and 1, and no harm is done.
+    """
+    from scipy.spatial.distance import cdist
+
+    network, data = project.network, project.dataset
+    rows = _some_rows(data, Subset.training, MOST_ROWS)
+    targets = data.targets(network.output_ranges())[rows]
+    outputs = outputs_at(network, project.weights, data.inputs, rows)
+    for coding, units in data.coding.target_units():
+        if not isinstance(coding, ClassCoding):
+            return False
+        codes, actual = np.unique(targets[:, units], axis=0, return_inverse=True)
+        nearest = cdist(outputs[:, units], codes).argmin(axis=1)
+        if (np.bincount(actual, nearest != actual) > FEW_WRONG * np.bincount(actual)).any():
+            return False
+    return True
+
+
+def unexplained_by_line(inputs: np.ndarray, targets: np.ndarray, has_bias: bool = True) -> float:
+    """The 1 − R² of a least-squares fit."""
+    terms = np.column_stack([inputs, np.full(len(inputs), float(has_bias))])
+    return _share_of_variance(targets - terms @ shortest_solution(terms, targets), targets)
+
+
+def is_linear_layer(network: Network) -> bool:
+    """Whether the network is one layer of linear neurons, which least squares would solve."""
+    forms = {layer.function.form for layer in network.outputs}
+    return is_single_layer(network) and forms == {ActivationForm.LINE}
+
+
+def is_behind_least_squares(project: Project) -> bool:
+    """Whether the model is a linear layer that fits clearly worse than least squares would."""
+    network = project.network
+    if not is_linear_layer(network):
+        return False
+    # Least squares on a sample of the rows is too hopeful, unless they far outnumber the inputs.
+    inputs, targets = _some_samples(project, Subset.training, max(MOST_ROWS, 20 * network.n_inputs))
+    least = unexplained_by_line(inputs, targets, any(it.has_bias for it in network.outputs))
+    missed = unexplained(project, project.kept_weights, most=len(inputs))
+    return missed > least + BEHIND
+
+
+def is_sorted_by_target(data: Dataset) -> bool:
+    """Whether neighbouring training rows have much the same targets, as in a sorted table."""
+    rows = data.rows(Subset.training)
+    if data.table.n_rows < FEWEST_ROWS_TO_SPLIT or rows.size < 2:
+        return False
+    # In random order, half the mean square of a step is the variance.
+    values = (column.values[rows] for column in data.table.targets)
+    return any(np.mean(np.diff(each) ** 2) / 2 < 0.5 * each.var() for each in values)
 
 
 def saturated_share(project: Project) -> float:

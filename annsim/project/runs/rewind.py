@@ -57,7 +57,7 @@ def replay(
     epoch, cursor = wanted = nearest_exact(project, wanted)
     if wanted == project.position:
         return project
-    trainer = Trainer(_at_checkpoint(project, wanted), is_timed=False)
+    trainer = Trainer(_at_checkpoint(project, wanted), is_replay=True)
     while trainer.epoch < epoch and not trainer.is_finished:
         if not go_on(trainer.epoch):
             raise InterruptedError

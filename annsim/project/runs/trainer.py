@@ -22,6 +22,7 @@ from annsim.project.project import Project
 from annsim.project.runs import checkpoints
 from annsim.project.runs.monitor import new_monitor, weight_history_arrays
 from annsim.project.runs.problem import problem_of
+from annsim.project.runs.runaway import is_running_away, next_look
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.automatic.base import one_step_kernels
@@ -46,18 +47,18 @@ class Trainer:
         self,
         project: Project,
         *,
-        is_timed: bool = True,
+        is_replay: bool = False,
         clock: Callable[[], float] = time.perf_counter,
         kernels: RuleKernels | None = None,
     ) -> None:
         """Prepare to train. Raises an `InputError` if the project has a fault.
 
-        `is_timed=False` ignores the time limit, which would stop a replay at another step than the
-        original run. `kernels` stand in for the rule's own.
+        A replay ignores the time limit and an error that runs away, which could stop it at another
+        step than the original run. `kernels` stand in for the rule's own.
         """
         check_trainable(project)
         self._given_kernels = kernels
-        self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
+        self._steps_per_slice, self._is_replay, self._clock = 1, is_replay, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
         with blas_threads():
             self._load(project)
@@ -96,19 +97,35 @@ class Trainer:
             self._begin_next_stage()
 
     def _run_loop(self, last_step: int, until_epoch: int) -> None:
-        """Run the compiled loop, giving it a new recorder whenever the weight history is full.
+        """Run the compiled loop, pausing it for what it cannot do itself.
 
-        The loop cannot allocate arrays itself.
+        That is to allocate a new recorder whenever the weight history is full, and to look for an
+        error that is running away.
         """
         while True:
-            steps, pause = last_step - int(self._progress.steps), self._recorder.full_at
-            self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, pause))
-            if self._tally.recorded < pause:
+            steps, full = last_step - int(self._progress.steps), self._recorder.full_at
+            look = self._stage_start + next_look(self.epoch - self._stage_start)
+            self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, full, look))
+            recorded = self._tally.recorded
+            if recorded >= full:
+                history = self._recorder.history()
+                self._recorder = WeightRecorder(self.run.weights.size, full, history)
+                self._monitor = self._monitor._replace(**weight_history_arrays(self._recorder))
+            if recorded == look and not self.is_finished and self._is_running_away():
+                self.reason = Reason.diverged
+            if self.is_finished or recorded < min(full, look):
                 return
-            self._recorder = WeightRecorder(self.run.weights.size, pause, self._recorder.history())
-            self._monitor = self._monitor._replace(**weight_history_arrays(self._recorder))
-            if self.is_finished:
-                return
+
+    def _is_running_away(self) -> bool:
+        is_error = self._project.stage.rule.measure.is_error
+        return (
+            not self._is_replay and is_error and is_running_away(self._history(), self._stage_start)
+        )
+
+    def _history(self) -> History:
+        used, monitor = buckets_used(self.epoch), self._monitor
+        lows, highs = monitor.lows[:used], monitor.highs[:used]
+        return History(epoch=self.epoch, series=self._series, lows=lows, highs=highs)
 
     def advance_for(self, seconds: float, until_epoch: int = NEVER, steps: int = NEVER) -> None:
         """Train for about `seconds`, or up to the next pause, and add a checkpoint if one is due.
@@ -134,8 +151,7 @@ class Trainer:
 
     def snapshot(self) -> Project:
         """The project in its current state. It shares no array that the run will change later."""
-        progress, tally, monitor = self._progress, self._tally, self._monitor
-        used = buckets_used(self.epoch)
+        progress, tally = self._progress, self._tally
         state = RunState(
             stopped_by=self.reason.name,
             stage=self._stage,
@@ -148,12 +164,7 @@ class Trainer:
             best=self._best(),
             memory=self._rule_state(),
             part_epoch=self._part_epoch(),
-            history=History(
-                epoch=self.epoch,
-                series=self._series,
-                lows=monitor.lows[:used],
-                highs=monitor.highs[:used],
-            ),
+            history=self._history(),
             trail=self._recorder.history(),
             checkpoints=self._checkpoints,
         )
@@ -228,7 +239,7 @@ class Trainer:
         self._loop = loop.make_advance(self.run, self._monitor, self._kernels)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
-        if not self._is_timed:
+        if self._is_replay:
             self._tally.time = math.inf
         if state is not None:
             self._restore(state)

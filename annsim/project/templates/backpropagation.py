@@ -9,8 +9,9 @@ from annsim.data.examples.generators import Spirals, TypedFunction
 from annsim.data.split import Subset
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project.templates.base import Hidden, Recipe, Template
+from annsim.project.templates.base import Hidden, Recipe, Template, is_ordinary_table
 from annsim.project.values.recipe import INITIAL_MU, Stage
+from annsim.rules.base import Effect
 from annsim.rules.building import (
     chain,
     hidden_layer,
@@ -21,6 +22,9 @@ from annsim.rules.building import (
 
 # A Levenberg–Marquardt epoch costs about rows × outputs × weights² operations.
 COSTLIEST_LM_EPOCH = 4e9
+# A global search that no other rule follows has to finish the fit itself. That takes it far longer,
+# and it gets further among weights that leave the neurons unsaturated.
+SEARCH_ALONE = {"epochs": 500, "bound": 1.5}
 
 
 def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
@@ -46,6 +50,9 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
         stage = stage.with_settings({"perf": "crossentropy"})
     if stage.rule.name == "trainlm" and data.rows(Subset.validation).size:
         stage = stage.with_settings({"mu": INITIAL_MU})
+    is_search = stage.rule.effect is Effect.FINDS_START and "bound" in stage.settings()
+    if is_search and is_ordinary_table(data):
+        stage = stage.with_settings(SEARCH_ALONE)
     return (stage,)
 
 

@@ -80,8 +80,27 @@ class Template:
             network=network,
             weights=setup.seeded_weights(blank, network) if given is None else given,
             start_weights=given,
-            recipe=self.recipe(network, data, rule),
+            recipe=_shuffled(self.recipe(network, data, rule), data),
         )
+
+
+def is_ordinary_table(data: Dataset) -> bool:
+    """Whether the rows are measurements to generalise from: some are held out, in no order of time.
+
+    The others are a sequence, or the rows of a lesson or a hand calculation, for which a rule keeps
+    the settings of the textbook.
+    """
+    return data.rows(Subset.validation).size > 0 and not data.is_sequence
+
+
+def _shuffled(recipe: Recipe, data: Dataset) -> Recipe:
+    """The recipe with an ordinary table's rows in random order, since they may be stored sorted."""
+    return tuple(
+        stage.with_settings({"order": "trainr"})
+        if stage.settings().get("order") == "trainc" and is_ordinary_table(data)
+        else stage
+        for stage in recipe
+    )
 
 
 @cache

@@ -21,11 +21,20 @@ from annsim.data.patterns import unsplit
 from annsim.data.split import Subset
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
-from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe, n_training_rows
+from annsim.project.templates.base import (
+    Hidden,
+    Recipe,
+    Template,
+    fixed_recipe,
+    is_ordinary_table,
+    n_training_rows,
+)
 from annsim.project.values.recipe import Stage
 from annsim.rules.building import chain, hidden_layer, input_layer
 
 STEPS_TO_FIND_AXIS, FEWEST_EPOCHS = 20_000, 20
+# Steps that each remove the share α of a row's error leave the fit α/(2 − α) above least squares.
+SHARE_FOR_NOISY_ROWS = 0.05
 
 
 @dataclass(frozen=True)
@@ -74,12 +83,20 @@ def _axis_recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Re
 
 
 def _linear_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
-    """The ADALINE recipe, with lr lowered until no sample's step overshoots: lr·‖x̃‖² ≤ 1."""
+    """The ADALINE recipe, with lr lowered until no sample's step overshoots: lr·‖x̃‖² ≤ 1.
+
+    No line fits every row of an ordinary table, so there a step removes only a little of the error.
+    """
     stage = Stage.of(rule or "learnwh")
     rows = data.rows(Subset.training)
+    share = SHARE_FOR_NOISY_ROWS if is_ordinary_table(data) else 1
+    if share < 1 and "alpha" in stage.settings():
+        stage = stage.with_settings({"alpha": share})
     if (lr := stage.settings().get("lr")) and rows.size and data.coding.inputs:
         with np.errstate(over="ignore"):
             safe = 1 / (1 + np.square(data.inputs[rows]).sum(axis=1).max())
+        # A rule that follows the gradient averages over the rows, and so needs no smaller steps.
+        safe *= share if stage.settings().get("order") == "trainc" else 1
         if 0 < safe < lr:
             stage = stage.with_settings({"lr": float(f"{safe:.2g}")})
     return (stage,)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Xor
@@ -12,12 +13,21 @@ from annsim.data.table import Table
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
 from annsim.project.templates.backpropagation import multilayer
-from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe
+from annsim.project.templates.base import (
+    Hidden,
+    Recipe,
+    Template,
+    fixed_recipe,
+    is_ordinary_table,
+    n_training_rows,
+)
 from annsim.project.templates.feedback import all_linked, picture_layer
 from annsim.project.values.recipe import Stage
 from annsim.rules.building import COLUMN_SPACING
 
 HIDDEN_UNITS = 4
+PROPOSALS_PER_WEIGHT = 10  # at each temperature
+MOST_WORK_PER_TEMPERATURE = 1e8  # proposals × rows × weights
 
 
 def _spin_glass(data: Dataset, _hidden: Hidden) -> Network:
@@ -43,11 +53,28 @@ def _annealing_recipe(network: Network, _data: Dataset, rule: str | None) -> Rec
 
 
 def _step_network(data: Dataset, hidden: Hidden) -> Network:
-    """A multilayer network of step neurons, which have no slope for backpropagation to follow."""
+    """A multilayer network of step neurons, which have no slope for backpropagation to follow.
+
+    A few steps cannot follow a measured quantity, so for that the neurons stay smooth.
+    """
     network = multilayer(data.coding, [6] if hidden is None else hidden)
+    has_quantity = any(isinstance(target, NumberCoding) for target in data.coding.targets)
+    if has_quantity and is_ordinary_table(data):
+        return network
     first, *between, last = network.layers
     stepped = [layer.but(activation="hardlims", start="rands") for layer in between]
     return network.but(layers=(first, *stepped, last))
+
+
+def _weight_annealing_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
+    """An annealing recipe that, on an ordinary table, tries each weight often at a temperature."""
+    stage = Stage.of(rule or "anneal", deviation=0.5, t_start=0.1)
+    if not is_ordinary_table(data):
+        return (stage,)
+    affordable = int(MOST_WORK_PER_TEMPERATURE / (n_training_rows(data) * network.n_weights))
+    proposals = min(PROPOSALS_PER_WEIGHT * network.n_weights, affordable)
+    settings = {"proposals": max(proposals, stage.settings()["proposals"]), "deviation": 0.2}
+    return (stage.with_settings(settings),)
 
 
 def _parity() -> Dataset:
@@ -94,12 +121,12 @@ TEMPLATES = (
     Template(
         name="annealed-weights",
         title=N_("Annealed net"),
-        summary=N_("Annealing trains a network of step neurons, which have no slope to follow."),
+        summary=N_("Annealing follows no slope, so it can train even a network of step neurons."),
         chapter="stochastic",
         order=380,
         example=lambda: Xor().generate(),
         network=_step_network,
-        recipe=fixed_recipe("anneal", deviation=0.5, t_start=0.1),
+        recipe=_weight_annealing_recipe,
     ),
     Template(
         name="boltzmann",

@@ -4,7 +4,7 @@ import pytest
 import annsim
 from annsim.analysis.diagnosis import symptoms
 from annsim.analysis.diagnosis.checks import diagnose
-from annsim.analysis.diagnosis.fixes import trial_score
+from annsim.analysis.diagnosis.fixes import resized, trial_score
 from annsim.analysis.diagnosis.run_status import stop_summary, trend
 from annsim.analysis.diagnosis.time_series import time_series_hint
 from annsim.data.examples.generators import GENERATORS, Spirals, TypedFunction, Xor
@@ -15,6 +15,7 @@ from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer, train
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.fitting.fit import build, fit
+from tests.project.templates.test_default_runs import TABLES, score
 from tests.support import dataset, project_for, wavy_project
 
 X = np.linspace(-1, 1, 60)[:, None]
@@ -182,3 +183,47 @@ def test_a_poor_fit_that_validation_cut_short_is_not_called_a_plateau():
 def test_a_run_that_reaches_its_limit_while_diverging_says_so():
     line = catalogue.open_lesson("linear-error-surface").train(lr=1)
     assert line.run.stopped_by == "epochs" and "diverging" in stop_summary(line)
+
+
+def test_a_sorted_table_in_its_stored_order_is_cured_by_shuffling():
+    stored = build(TABLES["three classes"], rule="nlms", order="trainc", alpha=0.5).train()
+    finding = diagnose(stored)
+    assert (finding.name, finding.fix.label) == ("stored_order", "Shuffle the rows")
+    assert score(stored) < 0.8 < 0.9 < score(train(finding.fix.edit(stored)))
+
+
+@pytest.mark.parametrize(
+    ("rule", "table", "name", "cure"),
+    [
+        ("associator", "curved", "behind_least_squares", "Use associator_pinv"),
+        ("associator_pinv", "two classes", "left_out_target", "Use a BP network"),
+        ("hebb", "curved", "divergence", "Use oja"),
+        ("drnn", "curved", "no_time_series", "Use a BP network"),
+        ("drnn", "three classes", "no_time_series", "Use a BP network"),
+    ],
+)
+def test_a_rule_that_does_not_suit_a_table_is_told_which_does(rule, table, name, cure):
+    finding = diagnose(train(build(TABLES[table], rule=rule)))
+    assert (finding.name, finding.fix.label) == (name, cure)
+    assert "smaller learning rate" not in finding.sentence
+
+
+def test_a_plant_and_the_user_s_own_lags_are_taken_for_time_steps():
+    assert diagnose(build(tank(), "level", rule="drnn")) is None
+    assert diagnose(build(TABLES["curved"], rule="drnn", lags=1)) is None
+
+
+@pytest.mark.parametrize("rule", ["newlind", "learnwh"])
+def test_a_line_through_a_curve_is_too_simple_but_one_through_noise_is_not(rule):
+    x = np.linspace(-1, 1, 200)
+    line = build({"p": x**3 + x, "y": np.cos(3 * x)}, rule=rule).train()
+    finding = diagnose(line)
+    assert finding.name == "too_simple" and trial_score(train(finding.fix.edit(line))) < 0.01
+    noise = np.random.default_rng(0).normal(size=200)
+    assert diagnose(build({"p": x**3 + x, "y": noise}, rule=rule).train()) is None
+
+
+def test_a_growing_layer_is_resized_from_the_neurons_that_it_kept():
+    grown = build(TABLES["curved"], rule="newrb").train(epochs=10, max_fail=0)
+    assert grown.network.order[1].size > 100
+    assert [fix.label for fix in resized(grown, 0.5, 2)] == ["Restart with 5 neurons in Radial"]

@@ -24,7 +24,7 @@ from annsim.gui.widgets.basic import (
     tip,
 )
 from annsim.gui.widgets.text_width import digits_width
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
@@ -35,6 +35,7 @@ from annsim.project.values.study_specs import Race
 from annsim.rules.registry import RULES
 from annsim.rules.stop import Stop
 from annsim.studies import race
+from annsim.studies.race_results import shared_settings
 from annsim.studies.run import run_study, with_study
 
 NAME = Qt.ItemDataRole.UserRole
@@ -171,7 +172,8 @@ class RaceDialog(ComparingDialog):
         self._first_number = past_runs.next_number(self.document.project)
         self._show(entrants, self._curves_of(entrants))
         self.comparison.plot.show_hint(_("The curves appear here once you start the race."))
-        self._tell(_("Every run starts from the same weights, as after Reset."))
+        same_start = _("Every run starts from the same weights, as after Reset.")
+        self._tell(paragraph_of([same_start, *shared_settings(entrants)]))
         self.starter.setEnabled(True)
         return True
 
