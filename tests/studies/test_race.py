@@ -30,7 +30,7 @@ from tests.support import timeless, wavy_project
 )
 def test_each_result_is_that_of_training_alone_from_the_same_start(executor, monkeypatch):
     monkeypatch.setattr(race, "LEG_SECONDS", 1e-4)
-    start = wavy_project("traingd", epochs=30)
+    start = wavy_project("traingd", epochs=30, lr=0.05)
     entrants = race.entrants(start.train(), ["traingd", "adam", "trainlm"])
     with executor() as pool:
         *_, results = race.race(entrants, pool)

@@ -181,7 +181,7 @@ def test_a_poor_fit_that_validation_cut_short_is_not_called_a_plateau():
 
 
 def test_a_run_that_reaches_its_limit_while_diverging_says_so():
-    line = catalogue.open_lesson("linear-error-surface").train(lr=1)
+    line = catalogue.open_lesson("linear-error-surface").train(lr=1, epochs=50)
     assert line.run.stopped_by == "epochs" and "diverging" in stop_summary(line)
 
 
@@ -224,6 +224,6 @@ def test_a_line_through_a_curve_is_too_simple_but_one_through_noise_is_not(rule)
 
 
 def test_a_growing_layer_is_resized_from_the_neurons_that_it_kept():
-    grown = build(TABLES["curved"], rule="newrb").train(epochs=10, max_fail=0)
+    grown = build(TABLES["curved"], rule="newrb", split="100/0/0").train(epochs=10)
     assert grown.network.order[1].size > 100
     assert [fix.label for fix in resized(grown, 0.5, 2)] == ["Restart with 5 neurons in Radial"]

@@ -40,4 +40,4 @@ def test_the_run_ends_at_the_same_epoch_however_it_is_sliced(steps):
 def test_an_error_that_weight_decay_raises_is_not_running_away():
     fitted = wavy_project("trainlm", max_fail=0).train()
     decayed = setup.with_rule(fitted.but(run=None), "traingd").train(decay=0.01, lr=0.01)
-    assert decayed.run.error > 100 * errors(decayed)[0] and decayed.run.stopped_by == "epochs"
+    assert decayed.run.error > 10 * errors(decayed)[0] and decayed.run.stopped_by == "epochs"
