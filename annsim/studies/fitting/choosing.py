@@ -3,6 +3,8 @@
 from concurrent.futures import Executor
 from contextlib import nullcontext
 
+import numpy as np
+
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -26,7 +28,7 @@ from annsim.studies.fitting.table_rows import (
     variant_of,
     with_baselines,
 )
-from annsim.studies.runner.checks import check_supervised, check_trained
+from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import every_core, trained
 from annsim.studies.runner.study_run import StudyRun, Variant, bare, best_of_restarts
 
@@ -48,6 +50,11 @@ def with_model_chosen(project: Project, key: str, control: JobControl | None = N
         variant.start(), variant.restart_passes, control or JobControl()
     )
     _check_converged(chosen)
+    # The model in use is known by its weights, and Restarted BP may end just where BP does. The
+    # other row can make them again.
+    for other in table.models:
+        if other.weights is not None and np.array_equal(other.weights, chosen.kept_weights):
+            table = table.with_model(other.but(weights=None))
     model = model.but(network=chosen.network, weights=chosen.kept_weights)
     return with_reliability(chosen.but(model_table=table.with_model(model)))
 
@@ -62,7 +69,8 @@ def with_own_model(
     """
     control = control or JobControl()
     check_supervised(bare(project))
-    check_trained(project)
+    if not project.trained:  # folds score a way of training, which typed weights did not come by
+        raise InputError(_("The network has not been trained yet; train it first."))
     if model_in_use(project) and table_for(project) is project.model_table:
         return project
     if project.dataset.is_edited:  # the weights belong to cells and a coding that have gone
