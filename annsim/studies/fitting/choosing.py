@@ -56,7 +56,8 @@ def with_model_chosen(project: Project, key: str, control: JobControl | None = N
         if other.weights is not None and np.array_equal(other.weights, chosen.kept_weights):
             table = table.with_model(other.but(weights=None))
     model = model.but(network=chosen.network, weights=chosen.kept_weights)
-    return with_reliability(chosen.but(model_table=table.with_model(model)))
+    # It is the trained model even if it needed no step, as for a constant target.
+    return with_reliability(chosen.but(model_table=table.with_model(model), trained=True))
 
 
 def with_own_model(
