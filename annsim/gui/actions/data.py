@@ -56,7 +56,7 @@ GROUPS = (
             _bringing_data(
                 "fit_data",
                 N_("Fit my data…"),
-                lambda w: w.data.fit(),
+                lambda w: w.fit(),
                 "F7",
                 lambda d: not d.rewind.target,
             )
@@ -115,14 +115,14 @@ GROUPS = (
             Action(
                 "predict",
                 N_("Predict a file…"),
-                lambda w: w.data.choose_and_predict(),
+                lambda w: w.predict_file(),
                 "Ctrl+P",
                 has_model,
             ),
             Action(
                 "predict_typed",
                 N_("Predict typed or pasted rows…"),
-                lambda w: w.data.predict_typed(),
+                lambda w: w.show_results("predict"),
                 "Ctrl+Shift+P",
                 has_model,
             ),

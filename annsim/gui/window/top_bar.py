@@ -11,7 +11,7 @@ from annsim.gui.pages.base import Page
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.system import theme
 from annsim.gui.widgets.action_button import ActionButton, icon_button
-from annsim.gui.widgets.basic import ShortLabel, boxed, column, row, tip
+from annsim.gui.widgets.basic import ShortLabel, boxed, column, row
 from annsim.i18n import _
 
 UNDO_OUTLINE = "M7.5 3.5L3.5 7.5L7.5 11.5M3.5 7.5H12a4.5 4.5 0 0 1 0 9H9"
@@ -34,8 +34,6 @@ class PageButton(ActionButton):
         super().follow_action()
         self.setCheckable(True)
         self.setChecked(self.action.isChecked())
-        if not self.isEnabled():
-            self.setToolTip(tip(_("Results appear once a model has been trained on your data.")))
 
     def nextCheckState(self) -> None:
         """Leave it to the action, so that a click on the present page keeps it raised."""
