@@ -120,7 +120,7 @@ class Mixer:
         (member,) = self._trained([(Candidate("poslin", "", train), self.rows)])
         whole = merged(self.network, self.features, [(member, np.ones(self.network.n_outputs))])
         sentence = _(
-            "The table lists every case, so one network of {size} rectifiers was fitted to all of it."
+            "The table lists every case, so one network of {size} rectifiers learned all of it."
         )
         return Design(whole, (), [sentence.format(size=size)])
 

@@ -55,7 +55,8 @@ def layer_sizes(data: Dataset) -> dict[Role, int]:
     return {
         "ramps": n_ramps,
         "tansig": COMMITTEE * (FEW_TANSIG + many_tansig) * are_quantities,
-        "gaussian": min(_between(30, 4000 // n_inputs, 100), n_rows),
+        # Only among very few inputs can the rows show detail that needs more than 100.
+        "gaussian": min(_between(30, 4000 // n_inputs, 150 if n_inputs <= 3 else 100), 2 * n_rows),
         "poslin": COMMITTEE * PENALTIES_KEPT * _between(8, 1400 // n_features, 32),
         "ramp_gaussian": min(_between(30, 4000 // n_features, 100), n_rows) if n_ramps else 0,
     }

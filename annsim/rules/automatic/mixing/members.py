@@ -24,7 +24,8 @@ from annsim.rules.second_order.limited_memory import LimitedMemoryBfgs
 
 Random = np.random.Generator
 
-POSLIN_EPOCHS, TANSIG_EPOCHS, LOGISTIC_EPOCHS = 100, 60, 60
+POSLIN_EPOCHS, LOGISTIC_EPOCHS = 100, 60
+TANSIG_EPOCHS, TANSIG_EPOCHS_IF_CHEAP = 60, 150
 # The most work in one epoch, beyond which a network learns from a sample of the rows.
 POSLIN_WORK = 2e7  # rows × weights
 TANSIG_WORK = 1.2e8  # rows × outputs × weights²
@@ -129,7 +130,8 @@ def tansig_member(
     """A few tansig neurons, trained by Bayesian regularisation."""
     most = tansig_rows(size, len(axes), examples.targets.shape[1])
     examples, rule = examples.take(sampled(len(examples), most, random)), BayesianRegularisation()
-    return _network_member("tansig", size, rule, TANSIG_EPOCHS, axes, examples, random, control)
+    epochs = TANSIG_EPOCHS_IF_CHEAP if 8 * len(examples) <= most else TANSIG_EPOCHS
+    return _network_member("tansig", size, rule, epochs, axes, examples, random, control)
 
 
 def _penalised_rule(examples: Examples, penalty: float) -> Rule:
