@@ -1,119 +1,143 @@
-"""The automatic fit, with no options but the target: its scores and times beside their limits.
+"""The automatic fit, beside default CatBoost and the fit of release 49f6663, with its goals.
 
-The sets, and scikit-learn's scores on them, are those of `../shared/data`.
+To run the release side by side, name a checkout of it:
+
+    python -m tests.benchmarks.bench_accuracy CHECKOUT
+
+Otherwise its figures come from `peers.json`, which has only the small tables, timed elsewhere.
 """
 
 import json
-import statistics
 import sys
-import time
+import tempfile
 import warnings
-
-import numpy as np
+from pathlib import Path
+from statistics import geometric_mean, mean
+from typing import NamedTuple
 
 import annsim
-from tests.support import SHARED
+from tests.benchmarks import accuracy_cases as cases
+from tests.benchmarks.accuracy_fits import OwnResult, Result, by_annsim, by_catboost, by_release
 
-SHARED_DATA = SHARED / "data"
-LAGS = {"gas-furnace": (5, 0.7), "hair-dryer": (4, 0.7), "sunspots": (9, 1.1)}  # and the limit
-PUBLISHED = {"concrete": 4.8, "yacht": 0.45}
-
-
-def show(title, found, limit, more=""):
-    verdict = "ok" if found <= limit else "MISSED"
-    print(f"  {title:44}{found:9.3f}  at most {limit:<8.4g}{verdict:8}{more}", flush=True)
+FITS_IN_CROSS_VALIDATION = 4  # five fits on four fifths of the rows take at least as long as these
 
 
-def rmse(project, table):
-    actual = [table.column(target.name).values for target in project.data.coding.targets]
-    predicted = project.predict(table).reshape(table.n_rows, -1)
-    return float(np.sqrt(np.nanmean((predicted - np.column_stack(actual)) ** 2)))
+class Row(NamedTuple):
+    case: cases.Case
+    own: OwnResult
+    catboost: Result
+    release: Result | None
 
 
-def accuracy(project, table):
-    actual = table.column(project.data.coding.targets[0].name)
-    predicted = [str(each).removesuffix(".0") for each in project.predict(table)]
-    return float(np.mean([each == actual.text_at(row) for row, each in enumerate(predicted)]))
+def show(title, found, least=0.0, most=float("inf")):
+    goal = f"{least:g} to {most:g}" if least else f"at most {most:g}"
+    verdict = "ok" if least <= found <= most else "MISSED"
+    print(f"  {title:58}{found:8.3f}  {goal:16}{verdict}", flush=True)
 
 
-def fitted(entry, **options):
-    """The model, the test table, and what was chosen."""
-    started = time.perf_counter()
-    project = annsim.fit(SHARED_DATA / entry["train"], entry["target"], **options)
-    chosen = project.choice.winner.candidate
-    what = f"{project.network.sizes} {chosen.rule}, {time.perf_counter() - started:.1f} s"
-    return project, annsim.read_table(SHARED_DATA / entry["test"]), what
+def recorded_release(case):
+    """The release's figures in `peers.json`, if it has any for the table."""
+    peers = json.loads((cases.SHARED_DATA / "small-tables" / "peers.json").read_text())
+    if entry := peers.get(case.table, {}).get("annsim_49f6663"):
+        return Result(entry["log_loss" if case.has_classes else "rmse"], entry["cpu_s"])
+    return None
 
 
-def regression(sets, seed):
-    print("\nTest RMSE; the limit is the lower of 1.05 × the MLP's and 1.15 × the linear model's")
-    ratios = []
-    for name, entry in sets.items():
-        if entry["task"] == "regression":
-            project, test, what = fitted(entry, seed=seed)
-            found = rmse(project, test)
-            show(name, found, min(1.05 * entry["mlp"], 1.15 * entry["linear"]), what)
-            if entry["train"].startswith("regression/"):
-                ratios.append(found / entry["mlp"])
-    show("share of the MLP's, geometric mean", statistics.geometric_mean(ratios), 0.55)
+def compared(title, group, folder, checkout):
+    print(f"\n{title}: RMSE or log loss (and processor seconds)")
+    print(f"  {'':22}{'annsim':>20}{'CatBoost':>20}{'release':>20}{'stated':>12}")
+    rows = []
+    for case in group:
+        release = by_release(case, checkout) if checkout else recorded_release(case)
+        rows.append(row := Row(case, by_annsim(case, folder), by_catboost(case), release))
+        cells = [f"{each.error:.4g} ({each.seconds:.1f})" if each else "" for each in row[1:]]
+        print(
+            f"  {case.table:22}",
+            *(f"{cell:>19}" for cell in cells),
+            f"{row.own.stated:11.4g}",
+            flush=True,
+        )
+    return rows
 
 
-def classes(sets, seed):
-    print("\nPoints of accuracy behind the better of the MLP and the linear model")
-    gaps = []
-    for name, entry in sets.items():
-        if entry["task"] == "classification" and name != "two-spirals":
-            project, test, what = fitted(entry, seed=seed)
-            gaps.append(100 * (max(entry["mlp"], entry["linear"]) - accuracy(project, test)))
-            show(name, gaps[-1], max(5, 500 / entry["test_rows"]), what)
-    show("mean", statistics.mean(gaps), 1.5)
+def ratio(rows, peer, figure):
+    return geometric_mean(
+        getattr(row.own, figure) / getattr(getattr(row, peer), figure) for row in rows
+    )
 
 
-def sequences(sets, seed):
-    print("\nOne-step test RMSE, as a share of the MLP's")
-    for name, (lags, limit) in LAGS.items():
-        project, test, what = fitted(sets[name], lags=lags, seed=seed)
-        show(name, rmse(project, test) / sets[name]["mlp"], limit, what)
+def show_goals(rows, to_catboost):
+    show("error ÷ CatBoost's", ratio(rows, "catboost", "error"), most=to_catboost)
+    of_classes = [row for row in rows if row.case.has_classes]
+    show("the same, for classes alone", ratio(of_classes, "catboost", "error"), most=0.95)
+    show(
+        "stated error ÷ error on new rows",
+        geometric_mean(r.own.stated / r.own.error for r in rows),
+        0.9,
+        1.2,
+    )
+    coverage = mean(row.own.coverage for row in rows if not row.case.has_classes)
+    show("coverage of the 90% intervals (plain mean)", coverage, 0.87, 0.93)
+    share = ratio(rows, "catboost", "seconds") / FITS_IN_CROSS_VALIDATION
+    show("processor time ÷ CatBoost's five-fold cross-validation", share, most=0.5)
+    if all(row.release for row in rows):
+        show("error ÷ the release's", ratio(rows, "release", "error"), most=0.88)
+        show("processor time ÷ the release's", ratio(rows, "release", "seconds"), most=1)
 
 
-def rows_of(table, rows):
-    return table.but(columns=tuple(c.but(values=c.values[rows]) for c in table.columns))
+def small_tables(folder, checkout):
+    show_goals(compared("The small tables", cases.small_tables(), folder, checkout), 0.80)
 
 
-def published_splits(sets, seed):
-    print("\nMean test RMSE on the 20 published splits")
-    for name, limit in PUBLISHED.items():
-        table = annsim.read_table(SHARED_DATA / "regression" / f"{name}.csv")
-        listed = SHARED_DATA / "regression" / f"{name}-published-splits.json"
-        scores = []
-        for test in json.loads(listed.read_text())["test_rows"]:
-            training = rows_of(table, np.setdiff1d(np.arange(table.n_rows), test))
-            project = annsim.fit(training, sets[name]["target"], seed=seed)
-            scores.append(rmse(project, rows_of(table, test)))
-        show(name, statistics.mean(scores), limit)
+def fresh_tables(folder, checkout):
+    show_goals(compared("The fresh tables", cases.fresh_tables(folder), folder, checkout), 0.95)
 
 
-def times(_sets, seed):
-    print("\nSeconds, on every core")
-    random = np.random.default_rng(0)
-    for n_rows, limit in ((1000, 10), (10_000, 60)):
-        for n_inputs in (5, 50):
-            x = random.uniform(size=(n_rows, n_inputs))
-            y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3]
-            y += random.normal(size=n_rows)
-            grades = np.searchsorted(np.quantile(y, np.linspace(0.1, 0.9, 9)), y)
-            for kind, target in (("a quantity", y), ("10 classes", grades)):
-                started, processor = time.perf_counter(), time.process_time()
-                project = annsim.fit(x, target, seed=seed)
-                seconds, used = time.perf_counter() - started, time.process_time() - processor
-                title = f"{n_rows:,} rows, {n_inputs} inputs, {kind}"
-                show(title, seconds, limit, f"{project.network.sizes}, {used:.1f} s of processor")
+def fine_detail(folder, checkout):
+    print("\nFine detail with little noise")
+    show("two spirals: accuracy", by_annsim(cases.two_spirals(), folder).accuracy, 0.85, 1)
+    for name, target in (("yacht", "resistance"), ("concrete", "strength")):
+        splits = list(cases.published_splits(folder, name, target))
+        own = mean(by_annsim(case, folder).error for case in splits)
+        release = (
+            mean(by_release(case, checkout).error for case in splits) if checkout else float("inf")
+        )
+        show(
+            f"{name}: mean RMSE on {len(splits)} published splits, to the release's",
+            own,
+            most=round(release, 3),
+        )
 
 
-def main(parts=(regression, classes, sequences, published_splits, times), seed=1):
-    if not SHARED_DATA.is_dir():
-        sys.exit(f"This benchmark needs the data in {SHARED_DATA}.")
-    warnings.simplefilter("ignore")  # some test rows lie outside the training range
-    sets = json.loads((SHARED_DATA / "baselines.json").read_text())["sets"]
-    for part in parts:
-        part(sets, seed)
+def sizes(folder, checkout):
+    print("\nMade tables")
+    for n_inputs in (5, 20):
+        megabytes = by_annsim(cases.made_table(folder, 1000, n_inputs), folder).file_bytes / 1e6
+        show(f"1,000 rows × {n_inputs} inputs: MB when saved", megabytes, most=1)
+    wide = cases.made_table(folder, 100, 1000)
+    limit = by_release(wide, checkout).seconds / 3 if checkout else float("inf")
+    seconds = by_annsim(wide, folder).seconds
+    show(
+        "100 rows × 1,000 inputs: seconds, to a third of the release's",
+        seconds,
+        most=round(limit, 1),
+    )
+    fewer, more = (
+        by_annsim(cases.made_table(folder, n, 10), folder).seconds for n in (10_000, 100_000)
+    )
+    show(f"time of 100,000 rows ÷ that of 10,000, which is {fewer:.0f} s", more / fewer, most=10)
+
+
+def main(checkout=None, parts=(small_tables, fresh_tables, fine_detail, sizes)):
+    if not cases.SHARED_DATA.is_dir():
+        sys.exit(f"This benchmark needs the data in {cases.SHARED_DATA}.")
+    warnings.simplefilter("ignore")  # some test rows lie beyond the training rows
+    annsim.fit([[i, i % 3] for i in range(12)], [i * i / 7 for i in range(12)])  # loads the kernels
+    print("Ratios are geometric means.")
+    with tempfile.TemporaryDirectory() as folder:
+        for part in parts:
+            part(Path(folder), checkout and Path(checkout).resolve())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:2])
