@@ -42,16 +42,3 @@ def course():
     "indicative" comes from one float64 implementation only.
     """
     return json.loads((Path(__file__).parent / "course_examples.json").read_text(encoding="utf-8"))
-
-
-@pytest.fixture
-def quick_fit(monkeypatch):
-    """The automatic fit, with little work to spend and its kernels ready."""
-    from annsim.project.runs.precompile import compile_job, is_compiled
-    from annsim.studies.fitting import candidates, search
-
-    monkeypatch.setattr(candidates.ProblemSize, "budget", 1e9)
-    monkeypatch.setattr(search, "FEWEST_SCORED_ROWS", 20)
-    for rule in (*search.RULES_USED, "committee"):
-        if not is_compiled(rule):
-            compile_job(rule)

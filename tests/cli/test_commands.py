@@ -171,10 +171,12 @@ def test_pauses_are_reported_and_saved_and_the_run_goes_on(annsim_command, monke
     assert saved == [10, 20, 25] and "epoch 20  error" in said
 
 
-def test_with_only_a_target_fit_chooses_the_model_and_says_so(annsim_command, quick_fit):
-    status, report, progress = annsim_command("fit data.csv --json")
+def test_with_only_a_target_fit_chooses_the_model_and_says_so(annsim_command):
+    status, report, _progress = annsim_command("fit data.csv --json")
     choice = report["choice"]
-    assert status == 0 and progress.count("linear, ") == 7
+    assert status == 0 and len(choice["trials"]) == 5
+    for target, headline in report["headline"].items():
+        assert headline["rmse"] == report["metrics"][target]["test"]["rmse"]
     assert choice["chosen"]["error"] in [trial["error"] for trial in choice["trials"]]
     assert report["baseline"].keys() == report["metrics"].keys()
     assert annsim_command("fit data.csv --hidden 2 --json")[1]["choice"] is None

@@ -1,7 +1,6 @@
 """A small trained project of each family, on generated data."""
 
 from functools import cache
-from unittest import mock
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from annsim.project.project import Project, Sticky
 from annsim.project.runs import past_runs
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES
-from annsim.studies.fitting import candidates
 
 MOST_ROWS = 60
 # Before it is stable, and after it has found a tour.
@@ -51,11 +49,10 @@ def feedforward():
 
 
 def automatic():
-    with mock.patch.object(
-        candidates.ProblemSize, "budget", 1e8
-    ):  # or it can afford a large committee
-        project = annsim.fit(mixed_table(), "y")
-    project = project.but(run=project.run.but(trail=project.run.trail.within(2**12)))
+    project = annsim.fit(mixed_table(), "y", small=True)
+    # The mixed network would make the sample large, and holds nothing that the others do not.
+    table = project.model_table
+    project = project.but(model_table=table.but(models=table.models[:-1]))
     for kind, options in ("crossval", {"folds": 2}), ("importance", {"networks": 1}):
         project = annsim.with_study(project, annsim.study(project, kind, **options))
     return project

@@ -36,7 +36,7 @@ CLUSTER = re.compile(
 TIME = re.compile(r"(.* )?(year|month|week|day|hour|time|date|age)s?( .*)?|.*[年月日周天时].*")
 
 
-class Evidence(IntEnum):
+class GroupEvidence(IntEnum):
     """How sure it is that a column is a group."""
 
     none = 0
@@ -49,7 +49,7 @@ def likely_group_columns(table: Table) -> list[str]:
     names: list[str] = []
     for name, found in _evidence(table).items() if table.targets else ():
         has_other_input = any(c.role == "input" and c.name != name for c in table.columns)
-        if found == Evidence.strong and has_other_input and _can_be_group(table, name):
+        if found == GroupEvidence.strong and has_other_input and _can_be_group(table, name):
             table = table.with_roles(groups=[name])
             names.append(name)
     return names
@@ -83,7 +83,7 @@ def group_checks(table: Table) -> list[Check]:
     return checks + [_offered(table, name) for name in surest if _can_be_group(table, name)]
 
 
-def _evidence(table: Table) -> dict[str, Evidence]:
+def _evidence(table: Table) -> dict[str, GroupEvidence]:
     """The inputs and ignored columns that look like groups, by name."""
     rows = np.flatnonzero(~table.excluded)
     candidates = [
@@ -114,11 +114,11 @@ def _has_group_name(column: Column) -> bool:
     return any(names.fullmatch(words) for names in (INDIVIDUAL, ANY_ID, CLUSTER))
 
 
-def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> Evidence:
+def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> GroupEvidence:
     rows = rows[~column.missing[rows]]
     values = column.values[rows]
     if column.unit or (values[:FIRST_ROWS] % 1).any():
-        return Evidence.none
+        return GroupEvidence.none
     levels, first, level_of, sizes = np.unique(values, True, True, True)
     n_levels, n_repeats = levels.size, rows.size - levels.size
     if (
@@ -126,12 +126,12 @@ def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> Evidence:
         or n_repeats < max(3, rows.size / 10)
         or sizes.max() > n_repeats / 2
     ):
-        return Evidence.none
+        return GroupEvidence.none
     # Each row is compared with the first row of its level.
     later = np.flatnonzero(first[level_of] != np.arange(rows.size))[:FIRST_ROWS]
     pairs = rows[later], rows[first[level_of[later]]]
     if any(_agrees(each, *pairs) for each in table.columns if each.role == "group"):
-        return Evidence.none  # its rows are held out together already
+        return GroupEvidence.none  # its rows are held out together already
     others = [each for each in table.columns if each.is_modelled and each is not column]
     others = sorted(others, key=lambda each: each.role != "target")[:MOST_COMPARED]
     constant = [each for each in others if _agrees(each, *pairs) and _varies(each, rows[first])]
@@ -144,23 +144,23 @@ def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> Evidence:
         is_like_ids = is_dense or bool(constant) or (is_in_blocks and n_levels >= MANY_GROUPS)
     words, is_many = _words(column), n_levels >= MANY_GROUPS
     if INDIVIDUAL.fullmatch(words):
-        return Evidence.strong if is_like_ids else Evidence.weak
+        return GroupEvidence.strong if is_like_ids else GroupEvidence.weak
     if ANY_ID.fullmatch(words) and is_many:
         is_fine = n_levels >= np.median(sizes)  # store_id may be a few shops of many rows each
-        return Evidence.strong if constant or is_fine else Evidence.weak
+        return GroupEvidence.strong if constant or is_fine else GroupEvidence.weak
     if CLUSTER.fullmatch(words) and is_many and is_like_ids:
-        return Evidence.weak
+        return GroupEvidence.weak
     if column.is_text and is_in_blocks and _restarts_dates(table):
-        return Evidence.weak
+        return GroupEvidence.weak
     # With no name to go by, other columns must describe the level, and some input must vary in it,
     # since rows with the same inputs are kept together anyway.
     n_inputs = sum(each.role == "input" for each in others)
     is_varied = sum(each.role == "input" for each in constant) < n_inputs
     if not (constant and is_varied and is_many and n_repeats >= n_levels) or TIME.fullmatch(words):
-        return Evidence.none
+        return GroupEvidence.none
     if is_coded:
-        return Evidence.strong
-    return Evidence.weak if column.is_text or is_in_blocks else Evidence.none
+        return GroupEvidence.strong
+    return GroupEvidence.weak if column.is_text or is_in_blocks else GroupEvidence.none
 
 
 def _agrees(column: Column, rows: np.ndarray, other_rows: np.ndarray) -> bool:
