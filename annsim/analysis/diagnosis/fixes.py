@@ -24,6 +24,7 @@ from annsim.rules.registry import rule_named
 
 TRIAL_WORK = 4e7  # rows × weights × epochs, which is some hundredths of a second of descent
 TRIAL_SECONDS = 0.3  # for the rules whose epochs cost far more than that
+LAST_RESORT_SECONDS = 3  # another rule's first epoch may load libraries and kernels
 SHORTEST_TRIAL = 10  # epochs
 
 
@@ -48,16 +49,18 @@ def best_in_trials(
             return likeliest
         fixes = ()
     to_beat = 0.9 * trial_score(project)
-    best, lowest, were_complete = _try_each(project, fixes)
+    best, lowest, were_complete = _try_each(project, fixes, TRIAL_SECONDS)
     if lowest <= to_beat:
         return best
-    resort, lowest, _were_complete = _try_each(project, last_resorts)
+    resort, lowest, _were_complete = _try_each(project, last_resorts, LAST_RESORT_SECONDS)
     if lowest <= to_beat:
         return resort
     return None if were_complete else best
 
 
-def _try_each(project: Project, fixes: Iterable[Fix]) -> tuple[Fix | None, float, bool]:
+def _try_each(
+    project: Project, fixes: Iterable[Fix], seconds: float
+) -> tuple[Fix | None, float, bool]:
     """The best of the fixes in a trial, its score, and whether every trial ran to its end."""
     best, lowest, were_complete = None, math.inf, True
     for fix, fixed in _possible(project, fixes):
@@ -65,7 +68,7 @@ def _try_each(project: Project, fixes: Iterable[Fix]) -> tuple[Fix | None, float
             best, were_complete = best or fix, False
             continue
         try:
-            tried = train(_cut_short(fixed, epochs))
+            tried = train(_cut_short(fixed, epochs, seconds))
         except InputError:
             continue
         assert tried.run is not None
@@ -101,9 +104,9 @@ def _possible(project: Project, fixes: Iterable[Fix]) -> Iterator[tuple[Fix, Pro
             yield fix, fixed
 
 
-def _cut_short(project: Project, epochs: int) -> Project:
+def _cut_short(project: Project, epochs: int, seconds: float) -> Project:
     """The project with its stages limited to the epochs and the time of a trial."""
-    seconds = TRIAL_SECONDS + (project.run.seconds if project.run else 0)
+    seconds += project.run.seconds if project.run else 0
     stages = [
         stage.with_settings(
             {"epochs": min(stage.stop.epochs, project.epoch + epochs), "time": seconds}
