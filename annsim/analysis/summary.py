@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.scores.held_out import Interval, error_bound
+from annsim.analysis.scores.held_out import Interval, error_bound, score_intervals
 from annsim.analysis.scores.new_rows import score_rows
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
 from annsim.analysis.verdict import HeldOutScores, Verdict, held_out_scores, models_as_good
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Spellings
+from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.formatting import decimals_below, percent, short_number
 from annsim.i18n import _, joined, listing
@@ -94,6 +95,10 @@ def rounded_alike(numbers: Sequence[float], size: float) -> list[str]:
 def interval_text(key: str, interval: Interval | None) -> str:
     if interval is None:
         return ""
+    if key in SHARES and interval[1] - interval[0] > 0.03:  # decimals would mean nothing
+        return _("{low} to {high}").format(
+            low=f"{100 * interval[0]:.0f}", high=f"{interval[1]:.0%}"
+        )
     return _("{low} to {high}").format(
         low=rounded(key, interval[0]), high=rounded(key, interval[1])
     )
@@ -104,11 +109,11 @@ def bound_text(scores: HeldOutScores) -> str:
     return "±" + short_number(float(f"{error_bound(scores.found):.2g}"))
 
 
-def main_scores(verdict: Verdict, unit: str) -> list[MainScore]:
-    """The three scores that say most about a target. `unit` is the target's."""
-    own, linear = verdict.own, verdict.linear
+def main_scores(data: Dataset, verdict: Verdict) -> list[MainScore]:
+    """The three scores that say most about a target."""
+    own, linear, unit = verdict.own, verdict.linear, data.table.column(verdict.target).unit
     if isinstance(own.found.coding, ClassCoding):
-        return _main_class_scores(verdict, own.found.coding)
+        return _main_class_scores(data, verdict, own.found.coding)
     bound = _linear(f"{bound_text(linear)} {unit}") if linear else ""
     return [
         _main_score(verdict, "r2", _("R², held out")),
@@ -132,20 +137,22 @@ def _main_score(verdict: Verdict, key: str, title: str, unit: str = "") -> MainS
     return MainScore(title, rounded(key, own.scores[key]), unit, interval, beside)
 
 
-def _main_class_scores(verdict: Verdict, coding: ClassCoding) -> list[MainScore]:
+def _main_class_scores(data: Dataset, verdict: Verdict, coding: ClassCoding) -> list[MainScore]:
     """Accuracy, AUC and log loss. A rare class leads instead, as accuracy would hide its fate."""
     accuracy = _main_score(verdict, "accuracy", _("Accuracy, held out"))
     if (rare := verdict.own.rare_class) is None:
         auc = _main_score(verdict, "auc", _("AUC, held out"))
         return [accuracy, auc, _main_score(verdict, "log_loss", _("Log loss, held out"))]
     label, scores = coding.classes[rare], []
+    intervals = score_intervals(data, verdict.own.found, rare)
     titles = {"recall": _("Recall of {label}, held out"), "precision": _("Precision of {label}")}
     for key, title in titles.items():
         value = rounded(key, verdict.own.by_class[key][label])
         beside = (
             _linear(rounded(key, verdict.linear.by_class[key][label])) if verdict.linear else ""
         )
-        scores.append(MainScore(title.format(label=label), value, beside=beside))
+        interval = interval_text(key, intervals.get(key))
+        scores.append(MainScore(title.format(label=label), value, "", interval, beside))
     return [*scores, accuracy]
 
 

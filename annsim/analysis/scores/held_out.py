@@ -80,8 +80,13 @@ def error_blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
     return np.unique(data.groups[rows], return_inverse=True)[1] % MOST_BLOCKS
 
 
-def score_intervals(data: Dataset, found: ActualVsPredicted) -> dict[str, Interval]:
-    """90% intervals of the main scores, from drawing the groups again with replacement."""
+def score_intervals(
+    data: Dataset, found: ActualVsPredicted, of_class: int | None = None
+) -> dict[str, Interval]:
+    """90% intervals of the main scores, from drawing the groups again with replacement.
+
+    With the number `of_class`, they are the intervals of that class's recall and precision.
+    """
     blocks = error_blocks(data, found.rows)
     n_blocks = int(blocks.max(initial=-1)) + 1
     if n_blocks < 2:
@@ -94,7 +99,13 @@ def score_intervals(data: Dataset, found: ActualVsPredicted) -> dict[str, Interv
         return np.einsum("db,b->d", draws, np.bincount(blocks, values)) / counts
 
     with np.errstate(all="ignore"):
-        if isinstance(found.coding, ClassCoding):
+        if of_class is not None:
+            is_there, is_called = found.actual == of_class, found.predicted == of_class
+            hits = means(is_there & is_called)
+            drawn = {"recall": hits / means(is_there), "precision": hits / means(is_called)}
+            # A draw may lack the class. With no hit or no miss, the draws show no spread at all.
+            drawn = {n: s[s >= 0] for n, s in drawn.items() if ((s > 0) & (s < 1)).any()}
+        elif isinstance(found.coding, ClassCoding):
             drawn = {"accuracy": means(found.actual == found.predicted)}
             drawn["log_loss"] = means(row_losses(found))
         else:

@@ -45,9 +45,10 @@ class ViewUpdater(QObject, Generic[Picture]):
         compute: Callable[[Project], Picture | None],
         draw: Callable[[Picture | None], object],
         needs: Callable[[Project], Iterable[str]] = model_kernels,
+        queue: Queue = Queue.PICTURES,
     ) -> None:
         super().__init__(widget)
-        self._widget, self._document = widget, document
+        self._widget, self._document, self._queue = widget, document, queue
         self._compute, self._draw, self._needs = compute, draw, needs
         self._drawn: Project | None = None
         self._job = Job()
@@ -96,7 +97,7 @@ class ViewUpdater(QObject, Generic[Picture]):
         self._job = self._document.jobs.start(
             timed,
             partial(self._finish, self._expiries),
-            queue=Queue.PICTURES,
+            queue=self._queue,
             owner=self,
             needs=self._needs(project),
         )

@@ -197,6 +197,9 @@ def test_a_rare_class_leads_and_the_threshold_trades_misses_for_false_alarms(use
     user.choose(user.window.results_page.target, "z")
     classes = summary.classes
     assert summary.scores.cards[0].title.text() == "Recall of 1st, held out"
+    recall = summary.scores.cards[0].value.score
+    low, high = map(float, recall.interval.rstrip("%").split(" to "))
+    assert low < float(recall.value.rstrip("%")) < high
     before = classes.results.counts.matrix
     for _step in range(4):
         QTest.keyClick(classes.decision.slider, Qt.Key.Key_PageDown)

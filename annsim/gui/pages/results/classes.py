@@ -49,7 +49,7 @@ class ClassResults:
         classes = tuple(by_class["rows"])
         columns = [(key, _(SCORE_TITLES[key]), by_class[key]) for key in CLASS_SCORES]
         if verdict.mean is not None:
-            columns.append(("recall", _("majority rule's recall"), verdict.mean.by_class["recall"]))
+            columns.append(("recall", _("recall, majority rule"), verdict.mean.by_class["recall"]))
         sheet = ScoreSheet(
             [_("class"), *(title for _key, title, _scores in columns)],
             names,
@@ -72,6 +72,7 @@ class ClassesCard(ResultCard):
         self.matrix.setAccessibleName(_("Confusion"))
         self.roc.plot.setAccessibleName("ROC")
         self.table, self.decision = ScoreTable(_("By class"), document), DecisionControls(document)
+        self.table.cells.headerDataChanged.connect(self._fit_table)  # as its headings may wrap
         self.table.setTabKeyNavigation(False)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.matrix)
@@ -89,8 +90,11 @@ class ClassesCard(ResultCard):
         self.matrix.update()
         self.roc.show_curves(results.curves)
         self.table.show_sheet(results.sheet)
-        self.table.setFixedHeight(self.table.height_for(CLASSES_IN_SIGHT) + 6)
+        self._fit_table()
         self.decision.show_target(results.target, results.counts.classes, results.rarest)
+
+    def _fit_table(self) -> None:
+        self.table.setFixedHeight(self.table.height_for(CLASSES_IN_SIGHT) + 6)
 
     def _turn(self) -> None:
         self._pages.setCurrentWidget(self.roc if self.switch.chosen == "roc" else self.matrix)

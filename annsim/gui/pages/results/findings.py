@@ -9,12 +9,14 @@ from annsim.analysis.scores.disclosure import disclosure
 from annsim.analysis.summary import MainScore, ModelLines, main_scores, model_lines
 from annsim.analysis.verdict import Verdict, folds_sentence, verdicts
 from annsim.analysis.what_matters import WhatMatters, what_matters
+from annsim.gui.jobs.jobs import Queue
 from annsim.gui.pages.results.classes import ClassResults
 from annsim.gui.pages.results.held_out_plot import HeldOutPoints
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.project import Project
+from annsim.stored_text import retranslated
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,16 @@ class TableFindings:
         return self.project.model_table is not None and not self.tables
 
 
+def in_present_language(project: Project) -> Project:
+    """The project with its models' titles and methods retranslated."""
+    table = project.model_table
+    return project.but(model_table=retranslated(table)) if table else project
+
+
 def _find(project: Project) -> TableFindings:
     if current_table(project) is None:
         return TableFindings(project)
+    project = in_present_language(project)
     data, model = project.dataset, model_in_use(project)
     names = [target.name for target in data.coding.targets]
     matters = {each.target: each for each in what_matters(project, model)} if model else {}
@@ -55,7 +64,7 @@ def _find(project: Project) -> TableFindings:
         name, own = verdict.target, verdict.own
         detail = ClassResults.of(verdict) if own.by_class else HeldOutPoints.of(project, own)
         unit = data.table.column(name).unit
-        scores = main_scores(verdict, unit)
+        scores = main_scores(data, verdict)
         targets[name] = TargetFindings(verdict, unit, scores, detail, matters.get(name))
     tables = dict(zip(names, model_lines(project), strict=True))
     method = folds_sentence(project)
@@ -73,7 +82,8 @@ class FindingsFollower(QObject):
         super().__init__(page)
         self._document, self._wanted = document, ""
         self.found: TableFindings | None = None  # None while the first of new data are awaited
-        ViewUpdater(page, document, _find, self._take, lambda _project: ())
+        # It calls no kernel, so it need not wait behind the views, which may await the compiler.
+        ViewUpdater(page, document, _find, self._take, lambda _project: (), Queue.PREVIEWS)
         document.setup_changed.connect(self._drop_if_stale)
 
     @property

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from annsim.analysis.summary import ModelLines
@@ -20,6 +21,7 @@ from annsim.gui.widgets.basic import (
     row,
     under,
 )
+from annsim.gui.widgets.text_width import text_width
 from annsim.i18n import N_, _, ngettext
 
 ADDITIONS = {  # by the kind of study
@@ -39,8 +41,8 @@ class ModelsCard(ResultCard):
         self.adder.setStyleSheet("padding: 4px 14px")
         self.tie = label(look="caption", wrap=True)
         self.tie.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        hint = ShortLabel(_("a sweep of sizes, GA-BP, PSO-BP, RBF"), "caption")
-        last_row = row(8, self.adder, 4, hint, self.tie, 8)
+        self._hint = ShortLabel(_("a sweep of sizes, GA-BP, PSO-BP, RBF"), "caption")
+        last_row = row(8, self.adder, 4, self._hint, self.tie, 8)
         last_row.setStretchFactor(self.tie, 1)
         self.footer = boxed(column(divider(), last_row, spacing=8))
         parts = column(self.list, self.footer, spacing=3)
@@ -51,12 +53,21 @@ class ModelsCard(ResultCard):
     def show_lines(self, table: ModelLines) -> None:
         self.list.show_lines(table)
         self.tie.setText(table.tie)
+        self._make_room_for_tie()
         remark = ngettext(
             "all on the same {count} fold, with 90% intervals",
             "all on the same {count} folds, with 90% intervals",
             table.n_folds,
         )
         self.remark.setText(remark.format(count=table.n_folds) if table.n_folds else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room_for_tie()
+
+    def _make_room_for_tie(self) -> None:
+        """Hide the hint beside the button, unless the sentence fits on one line beside both."""
+        needed = self.adder.sizeHint().width() + self._hint.sizeHint().width() + 60
+        self._hint.setVisible(needed + text_width(self.tie, self.tie.text()) <= self.width())
 
     def height_for(self, n_lines: int) -> int:
         """The height at which so many lines are in sight."""

@@ -12,6 +12,7 @@ from annsim.analysis.verdict import account
 from annsim.export.writers.raw_equation import RawEquation, raw_equation
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.pages.results.card import GAP, Commands, ResultCard, ScrolledText, table_commands
+from annsim.gui.pages.results.findings import in_present_language
 from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.state.document import Document
 from annsim.gui.state.fitting import Fitting
@@ -42,6 +43,7 @@ class _Shown:
 
 
 def _compute(project: Project) -> _Shown | None:
+    project = in_present_language(project)
     if not (has_rows(project) and (scores := all_scores(project)).lines):
         return None
     method, note = paragraph_of(account(project)), disclosure(project.dataset.table)
