@@ -27,7 +27,9 @@ def unfitted():
     columns = [Column(name=f"x{place + 1}", values=x[:, place]) for place in range(3)]
     columns.append(Column(name="y", unit="MPa", role="target", values=y))
     columns.append(
-        Column(name="z", labels=("1st", "2nd"), values=1.0 * ~is_rare).as_target("classification")
+        Column(name="z", kind="category", labels=("1st", "2nd"), values=1.0 * ~is_rare).as_target(
+            "classification"
+        )
     )
     return Project(data=Dataset.prepare(Table(name="试验", columns=tuple(columns))))
 
