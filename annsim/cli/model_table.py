@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from annsim.export.writers.raw_equation import RawEquation, raw_equation
+from annsim.project.values.model_table import QUADRATIC, SMALL
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.analysis.verdict import HeldOutScores, account, held_out_scores, verdicts
@@ -42,6 +44,13 @@ def print_model_table(project: Project) -> None:
         [_("* marks the model in use. The ranges are 90% intervals.")] if table.rows.size else []
     )
     print(paragraph_of([*legend, *account(project)]), end="\n\n")
+    if equation := _short_equation(project, in_use):
+        print(*equation.lines, *equation.remarks, sep="\n", end="\n\n")
+
+
+def _short_equation(project: Project, in_use: ComparedModel) -> RawEquation | None:
+    """The equation of a small or quadratic model. A linear one's comes with its scores."""
+    return raw_equation(project) if in_use.key in (SMALL, QUADRATIC) else None
 
 
 def _with_interval(scores: HeldOutScores, key: str) -> str:
@@ -53,7 +62,7 @@ def _with_interval(scores: HeldOutScores, key: str) -> str:
 
 
 def model_table_as_json(project: Project) -> dict[str, Any]:
-    """The keys "headline" and "choice", if the model is one of the table's."""
+    """The keys "headline", "choice" and "equation", if the model is one of the table's."""
     table, in_use = current_table(project), model_in_use(project)
     if table is None or in_use is None:
         return {}
@@ -65,7 +74,9 @@ def model_table_as_json(project: Project) -> dict[str, Any]:
     }
     sentences = [*(each.sentence for each in found), *account(project)]
     choice = {"chosen": trials[in_use.key], "trials": list(trials.values())}
-    return {"headline": headline, "choice": choice | {"account": paragraph_of(sentences)}}
+    told = {"headline": headline, "choice": choice | {"account": paragraph_of(sentences)}}
+    equation = _short_equation(project, in_use)
+    return told | ({"equation": equation.lines} if equation else {})
 
 
 def _trial(project: Project, model: ComparedModel) -> dict[str, Any]:

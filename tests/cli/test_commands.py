@@ -187,3 +187,9 @@ def test_training_a_salesman_prints_the_tour(annsim_command):
     _, printed, _ = annsim_command("train hopfield-salesman --set runs=5")
     assert sorted(found["tour"]) == list(range(10))
     assert "Tour: " + " ".join(map(str, found["tour"])) in printed
+
+
+def test_the_small_network_comes_with_its_equation(annsim_command):
+    report = annsim_command("fit data.csv --small --json")[1]
+    assert report["choice"]["chosen"]["model"] == "small"
+    assert "tanh(" in " ".join(report["equation"])

@@ -138,6 +138,7 @@ def test_an_unstable_plant_is_handed_back_to_be_mended(start_annsim):
 def test_a_lone_column_becomes_a_series(start_annsim):
     lone = Table(columns=(Column(name="level", values=np.sin(np.arange(99.0))),))
     user = start_annsim(Project(data=Dataset.prepare(lone)))
+    user.window.show_page("network")
     user.settle()
     user.click_button(user.window, "none…")
     user.click(user.dialog(LagDialog).accept_button)

@@ -150,7 +150,8 @@ def test_a_plain_run_can_be_drawn_beside_a_shifted_one_but_not_beside_a_rescaled
     plain, shifted = both_forms(PARITY)
     past = past_runs.as_past_run(plain.train(epochs=2))
     assert past_runs.why_not_comparable(shifted, past) == ""
-    assert past_runs.why_not_comparable(TEMPLATES["bp"].apply(plain), past) == "other scale"
+    rescaled = TEMPLATES["bp"].apply(plain.but(data=PARITY.with_scaling("mapminmax")))
+    assert past_runs.why_not_comparable(rescaled, past) == "other scale"
     assert past_runs.why_not_comparable(both_forms(None)[1], past) == "other data"
 
 
