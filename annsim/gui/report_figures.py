@@ -166,8 +166,8 @@ def _images_of_view(view: View, is_for_word: bool) -> Iterator[tuple[str, Report
             title = " · ".join(filter(None, [title, page, target]))
             if x and y:
                 title = _("{title}: {y} against {x}").format(title=title, x=x, y=y)
-            if is_for_word and (x or y):
-                plots[0].name_axes("", "")
+            for axis in (axis for plot in plots for axis in (plot.bottom, plot.left)):
+                axis.label.setOpacity(0 if is_for_word and (x or y) else 1)  # Word gets it as text
             image = _image(figure_of_view(view), is_for_word, is_wide)
             yield title, replace(image, x_title=x, y_title=y) if is_for_word else image
     holder.hide()

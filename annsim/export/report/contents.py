@@ -69,7 +69,7 @@ def report_of(project: Project, draw: Draw) -> Report:
         *_section(_("How it was scored"), scoring, 2),
     ]
     blocks = [
-        *summary(project, targets, baseline),
+        *summary(project, targets, scores, baseline),
         *_warnings(project),
         *_section(_("Notes"), note_blocks(project.notes)),
         *_section(_("Methods"), how),

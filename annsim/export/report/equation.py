@@ -16,7 +16,7 @@ from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.values.model_table import SMALL
 
-MOST_CONSTANTS, MOST_LINES = 400, 80  # in an equation that a reader might look at
+MOST_CONSTANTS, MOST_LINES = 400, 100  # in an equation that a reader might look at
 LINE_WIDTH = 66  # in characters as printed
 _WORDS = r"\\text\{(?:\\.|\{\}|[^{}\\])*\}"
 _TOKEN = re.compile(rf"{_WORDS}| [-+] |.", re.DOTALL)
@@ -41,14 +41,14 @@ def equation_paragraphs(project: Project) -> list[Paragraph]:
         return own
     if (small := small_network(project)) and (shown := _short(raw_equation(small))):
         sentence = _(
-            "The model of this report is too large to write out. This is the equation of the "
+            "The model of this report has no short equation. This is the equation of the "
             "small network, which has scores of its own in the table of models."
         )
         return [Paragraph(sentence), *shown]
+    left_out = Paragraph(_("The equation is not shown here; export it, or a workbook, on its own."))
     # The centres of such a model are rows of the data, which a report should not give away.
     if computation.n_constants > MOST_CONSTANTS or rows_in_model(project):
-        sentence = _("The equation is not shown here; export it, or a workbook, on its own.")
-        return [Paragraph(sentence)]
+        return [left_out]
     linear = linear_equations(project)
     digits = equation.digits_for(computation, linear)
     remarks = paragraph_of(equation.remarks(computation, digits))
@@ -57,6 +57,8 @@ def equation_paragraphs(project: Project) -> list[Paragraph]:
         for line in equation.text_lines(computation, linear, Typeset(digits))
         if line
     ]
+    if len(lines) > MOST_LINES:
+        return [left_out]
     return [Paragraph(remarks)] * bool(remarks) + [Paragraph(line, "equation") for line in lines]
 
 

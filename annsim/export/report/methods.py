@@ -9,7 +9,7 @@ import numpy as np
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.scores.held_out import CLEAR, LEAST_GAIN, RESAMPLES
-from annsim.analysis.verdict import account
+from annsim.analysis.verdict import account, folds_sentence
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import steps_text
@@ -23,6 +23,7 @@ from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
 from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.edits.class_weights import decision_sentences
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
@@ -63,8 +64,10 @@ def model_paragraphs(project: Project, references: References) -> list[str]:
     rivals = [each for each in table.models if each is not model] if table else []
     # The models that a study added are described with that study.
     if plain := [each for each in rivals if isinstance(each.recipe[0].rule, AutomaticRule)]:
-        methods = [references.numbered(sentence) for each in plain for sentence in each.method]
-        parts.append([_("Other models were made for comparison."), *methods])
+        parts.append([_("Other models were made for comparison.")])
+        for each in plain:
+            method = references.numbered(paragraph_of(each.method))
+            parts.append([_("{model}: {method}").format(model=each.title, method=method)])
     return _paragraphs(*parts)
 
 
@@ -72,11 +75,14 @@ def scoring_paragraphs(
     project: Project, targets: Sequence[ScoredTarget], references: References
 ) -> list[str]:
     """How the rows were held out, what the scores and intervals are, and how inputs were ranked."""
-    if not targets or targets[0].rows == "training":
+    if not targets:
         return []
+    if targets[0].rows == "training":
+        return _paragraphs(decision_sentences(project))
     scores, ranking = [], []
     if (model := model_in_use(project)) is not None and targets[0].rows == "folds":
-        folds, *others = account(project)[len(model.method) :]
+        folds = folds_sentence(project)
+        others = [each for each in account(project) if each not in (*model.method, folds)]
         if not project.dataset.is_sequence:
             sentence = _("Every model was judged by cross-validation on the same folds.")
             scores.append(references.cited(sentence, "Kohavi 1995"))
@@ -89,6 +95,8 @@ def scoring_paragraphs(
                     "are shuffled among the rows."
                 )
             )
+    else:
+        scores += decision_sentences(project)
     intervals = list(_measures(project, targets, references))
     return _paragraphs(scores, intervals, [references.cited(s, "Breiman 2001") for s in ranking])
 

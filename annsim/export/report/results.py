@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
-from annsim.analysis.verdict import HeldOutScores, held_out_scores
+from annsim.analysis.verdict import held_out_scores
 from annsim.analysis.what_matters import WhatMatters, what_matters
 from annsim.export.report import charts, tables
 from annsim.export.report.blocks import Block, Paragraph, ReportTable, SectionHeading, with_minus
-from annsim.export.report.scored import ScoredTarget, interval_text
+from annsim.export.report.scored import ScoredTarget, main_scores, with_interval
 from annsim.formatting import short_number
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
@@ -67,11 +67,11 @@ def _model_tables(project: Project) -> dict[str, ReportTable]:
     found = {}
     for by_model in list(zip(*scored, strict=True))[:MOST_TARGETS]:
         name = by_model[0].found.coding.name
-        keys = ("accuracy", "log_loss") if by_model[0].by_class else ("rmse", "r2")
+        keys = main_scores(by_model[0])
         titles = {key: _(SCORE_TITLES[key]) for key in keys}
         headings = [titled(project, name, t) if k in IN_UNITS else t for k, t in titles.items()]
         rows = [
-            [model.title, f"{model.n_weights:,}", *(_with_interval(own, key) for key in keys)]
+            [model.title, f"{model.n_weights:,}", *(with_interval(own, key) for key in keys)]
             for model, own in zip(models, by_model, strict=True)
         ]
         found[name] = ReportTable(
@@ -83,11 +83,6 @@ def _model_tables(project: Project) -> dict[str, ReportTable]:
             mention=_("{label} compares the models."),
         )
     return found
-
-
-def _with_interval(scores: HeldOutScores, key: str) -> str:
-    text, ends = with_minus(score_text(key, scores.scores[key])), interval_text(scores, key)
-    return _("{score} ({ends})").format(score=text, ends=ends) if ends else text
 
 
 def _class_table(target: ScoredTarget) -> ReportTable:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from annsim.analysis.scores.formulas import ActualVsPredicted
+from annsim.analysis.scores.formulas import ActualVsPredicted, Scores
 from annsim.analysis.scores.metrics import ByTarget, compare
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
@@ -12,8 +12,16 @@ from annsim.analysis.verdict import HeldOutScores, verdicts
 from annsim.data.coding import ClassCoding
 from annsim.data.split import Subset
 from annsim.errors import InputError
-from annsim.export.report.blocks import Block, Headline, HeadlineRow, Paragraph, with_minus
-from annsim.i18n import N_, _, ngettext, paragraph_of
+from annsim.export.report.blocks import (
+    Block,
+    Headline,
+    HeadlineRow,
+    Paragraph,
+    ReportTable,
+    with_minus,
+)
+from annsim.export.report.tables import MOST_TARGETS
+from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
@@ -79,7 +87,9 @@ def scored_targets(project: Project) -> list[ScoredTarget]:
     ]
 
 
-def summary(project: Project, targets: list[ScoredTarget], baseline: ByTarget) -> Iterator[Block]:
+def summary(
+    project: Project, targets: list[ScoredTarget], scores: ByTarget, baseline: ByTarget
+) -> Iterator[Block]:
     """The verdicts and the headline scores. A score of the training rows is never among them."""
     if not project.dataset.table.n_rows:
         yield Paragraph(_("The model was saved without its data, so it has no scores."), "verdict")
@@ -90,13 +100,49 @@ def summary(project: Project, targets: list[ScoredTarget], baseline: ByTarget) -
         return
     if targets[0].rows != "folds":
         yield Paragraph(_one_split(targets[0]), "verdict")
-    for target in targets[:MOST_SUMMARISED]:
+    if len(targets) > MOST_WITH_HEADLINES:
+        yield from (Paragraph(each.verdict) for each in targets[:MOST_SUMMARISED] if each.verdict)
+        yield _headline_table(targets)
+        return
+    for target in targets:
         if target.verdict:
             yield Paragraph(target.verdict, "verdict")
-        if len(targets) <= MOST_WITH_HEADLINES:
-            yield HeadlineRow(list(_headlines(project, target, baseline)))
-    if (n_more := len(targets) - MOST_SUMMARISED) > 0 and targets[0].verdict:
-        yield Paragraph(_("Targets that are not listed: {count:,}").format(count=n_more))
+        yield HeadlineRow(list(_headlines(project, target, baseline)))
+        if target.rows == "folds" and project.dataset.rows(Subset.test).size and scores:
+            yield Paragraph(_on_own_test_rows(target, scores[target.name]["test"]))
+
+
+def main_scores(scores: HeldOutScores) -> tuple[str, str]:
+    """The keys of the two scores by which models of a target are compared."""
+    return ("accuracy", "log_loss") if scores.by_class else ("rmse", "r2")
+
+
+def _headline_table(targets: list[ScoredTarget]) -> ReportTable:
+    """The headlines of many targets."""
+    rows = [
+        [each.name, _(SCORE_TITLES[key]), with_interval(each.own, key)]
+        for each in targets[:MOST_TARGETS]
+        for key in main_scores(each.own)
+    ]
+    title = _("The scores for {rows}").format(rows=targets[0].rows_title)
+    headings, note = [_("target"), _("score"), ""], _("The ranges are 90% intervals.")
+    return ReportTable(title, headings, rows, n_text_columns=2, note=note)
+
+
+def _on_own_test_rows(target: ScoredTarget, scores: Scores) -> str:
+    """A sentence on the test rows, which are in no fold."""
+    named = [
+        f"{_(SCORE_TITLES[key])} = {with_minus(score_text(key, scores[key]))}"
+        for key in main_scores(target.own)
+    ]
+    count = int(scores["rows"] or 0)
+    return ngettext(
+        "Those scores come from cross-validation. The {count:,} test row that was set aside gave "
+        "{scores}.",
+        "Those scores come from cross-validation. The {count:,} test rows that were set aside gave "
+        "{scores}.",
+        count,
+    ).format(count=count, scores=listing(named))
 
 
 def was_cross_validated(project: Project) -> bool:
@@ -181,7 +227,7 @@ def _headlines(project: Project, target: ScoredTarget, baseline: ByTarget) -> It
         if key == "accuracy" and target.mean:
             majority = score_text(key, target.mean.scores[key])
             beside += "\n" + _("commonest class: {score}").format(score=majority)
-        ends = interval_text(own, key).replace(" ", "\N{NO-BREAK SPACE}")
+        ends = _interval_text(own, key).replace(" ", "\N{NO-BREAK SPACE}")
         yield Headline(
             _("{score} of {target}").format(score=_(SCORE_TITLES[key]), target=target.name),
             value,
@@ -190,9 +236,15 @@ def _headlines(project: Project, target: ScoredTarget, baseline: ByTarget) -> It
         )
 
 
-def interval_text(scores: HeldOutScores, key: str) -> str:
+def _interval_text(scores: HeldOutScores, key: str) -> str:
     """A score's interval, as in "0.32 to 0.79", or "" if it has none."""
     if key not in scores.intervals:
         return ""
     low, high = (with_minus(score_text(key, end)) for end in scores.intervals[key])
     return _("{low} to {high}").format(low=low, high=high)
+
+
+def with_interval(scores: HeldOutScores, key: str) -> str:
+    """A score and its interval, as in "0.56 (0.32 to 0.79)"."""
+    text, ends = with_minus(score_text(key, scores.scores[key])), _interval_text(scores, key)
+    return _("{score} ({ends})").format(score=text, ends=ends) if ends else text

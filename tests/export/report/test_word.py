@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 import subprocess
+import warnings
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
@@ -112,6 +113,32 @@ def test_a_cross_validated_model_is_never_said_to_have_had_no_rows_held_out(fitt
     ]:
         text = without_figures(project).text
         assert expected in text and "no rows were held out" not in text.lower()
+
+
+def test_test_rows_that_the_user_set_aside_are_scored_in_the_opening_too():
+    project = fit(table_of(quantity), split="80/0/20")
+    rmse = metrics(project)["y!B1"]["test"]["rmse"]
+    opening = texts(as_word(project), "Normal")[0]
+    assert f"24 test rows that were set aside gave RMSE = {rmse:.4g}" in opening
+
+
+def test_many_targets_open_with_a_table_of_their_test_scores():
+    table = table_of(quantity)
+    more = [
+        table.targets[0].but(name=f"z{n}", values=np.sin(np.arange(120.0) + n)) for n in range(4)
+    ]
+    project = fit(table.but(columns=(*table.columns, *more)), rule="newlind", split="80/0/20")
+    name, score, value = rows_under(as_word(project), "target")[-2]
+    assert (name, score) == ("z3", "RMSE")
+    assert value.startswith(f"{metrics(project)['z3']['test']['rmse']:.4g} (")
+
+
+def test_a_threshold_is_stated_in_the_methods():
+    with warnings.catch_warnings(action="ignore"):
+        table = table_of(rare_class)
+        models = fit(table, threshold=0.2), fit(table, hidden=2, epochs=3, threshold=0.2)
+    for project in models:
+        assert without_figures(project).text.count("its probability is above 0.2") == 1
 
 
 @pytest.mark.filterwarnings("ignore:y can be read off")

@@ -26,7 +26,9 @@ def unfitted():
     is_rare = x[:, 0] + dice.normal(0, 0.5, 90) > 1.4
     columns = [Column(name=f"x{place + 1}", values=x[:, place]) for place in range(3)]
     columns.append(Column(name="y", unit="MPa", role="target", values=y))
-    columns.append(Column(name="z", labels=("1st", "2nd"), values=1.0 * ~is_rare).as_target("classification"))
+    columns.append(
+        Column(name="z", labels=("1st", "2nd"), values=1.0 * ~is_rare).as_target("classification")
+    )
     return Project(data=Dataset.prepare(Table(name="试验", columns=tuple(columns))))
 
 

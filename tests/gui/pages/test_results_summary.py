@@ -161,7 +161,10 @@ def test_any_row_becomes_the_model_and_the_table_stays(user):
     assert "it is linear" in summary.verdict.text()
     user.click(summary.models.more)
     user.pick(summary.models.menu, "Copy table")
-    assert [row[:2] for row in clipboard_rows()[:2]] == [["model", "weights"], ["Mean", str(fitted().model_table.models[0].n_weights)]]
+    assert [row[:2] for row in clipboard_rows()[:2]] == [
+        ["model", "weights"],
+        ["Mean", str(fitted().model_table.models[0].n_weights)],
+    ]
     user.click(user.window.top_bar.undo)
     user.settle()
     assert summary.models.list.radios[model_in_use(fitted()).key].isChecked()
