@@ -1,6 +1,7 @@
 """The Markdown of a project's notes, where it differs from the standard."""
 
 import re
+from collections.abc import Callable
 
 # LaTeX between $$ or $, but not "$5 and $6". Code is matched too, so that it is passed over.
 _CODE_OR_FORMULA = re.compile(
@@ -12,9 +13,22 @@ _BOLD = re.compile(r"(?<![*\\])\*\*(?=[^\s*])([^*\n]+)(?<=\S)\*\*(?!\*)")
 JOINER = "\N{WORD JOINER}"  # invisible, and to Markdown a letter
 
 
-def formulas_in(markdown: str) -> list[re.Match[str]]:
-    """Each formula of a text. Its LaTeX is the group "displayed" or the group "inline"."""
-    return [found for found in _CODE_OR_FORMULA.finditer(markdown) if not found["ticks"]]
+def without_formulas(
+    markdown: str, placeholder: Callable[[int], str]
+) -> tuple[str, list[re.Match[str]]]:
+    """A text with a placeholder for each of its formulas, by number, and those formulas.
+
+    A formula's LaTeX is its group "displayed", or else its group "inline".
+    """
+    formulas: list[re.Match[str]] = []
+
+    def taken_out(found: re.Match[str]) -> str:
+        if found["ticks"]:
+            return found[0]
+        formulas.append(found)
+        return placeholder(len(formulas) - 1)
+
+    return _CODE_OR_FORMULA.sub(taken_out, markdown), formulas
 
 
 def with_sure_bold(markdown: str) -> str:

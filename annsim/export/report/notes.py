@@ -16,7 +16,7 @@ from annsim.export.report.blocks import (
     SectionHeading,
     Span,
 )
-from annsim.project.notes import JOINER, formulas_in, with_sure_bold
+from annsim.project.notes import JOINER, with_sure_bold, without_formulas
 
 # While the Markdown is parsed, a formula's number stands for it, between two private characters.
 _OPEN, _CLOSE = "\ue000", "\ue001"
@@ -33,13 +33,9 @@ class _NotesReader:
 
     def __init__(self, notes: str) -> None:
         text = notes.replace(_OPEN, "").replace(_CLOSE, "")
-        self._formulas = formulas_in(text)
-        pieces, end = [], 0
-        for number, found in enumerate(self._formulas):
-            pieces += [text[end : found.start()], f"{_OPEN}{number}{_CLOSE}"]
-            end = found.end()
+        text, self._formulas = without_formulas(text, lambda number: f"{_OPEN}{number}{_CLOSE}")
         parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-        self._tree = SyntaxTreeNode(parser.parse(with_sure_bold("".join([*pieces, text[end:]]))))
+        self._tree = SyntaxTreeNode(parser.parse(with_sure_bold(text)))
         headings = [node.tag for node in self._tree.walk() if node.type == "heading"]
         self._top_heading = min(headings, default="")
 

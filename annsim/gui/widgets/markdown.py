@@ -1,6 +1,5 @@
 """Markdown text with typeset formulas. HTML is not rendered, and nothing is fetched."""
 
-import re
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QRegularExpression, QSize, Qt, QUrl, Signal
@@ -20,8 +19,8 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 from annsim.gui.jobs.jobs import Jobs, Queue
 from annsim.gui.system import theme
 from annsim.gui.widgets.formula import typeset
+from annsim.project.notes import with_sure_bold, without_formulas
 
-FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,400})(?<=\S)\$(?!\d)")  # but not "$5 and $6"
 MARK_AFTER_IMAGE = QRegularExpression("\ufffc[，。、：；）]")
 PLACEHOLDER = "\ue000"  # a private character, which stands for a formula until it is typeset
 OVERSAMPLING = 3
@@ -49,10 +48,11 @@ class MarkdownView(QTextBrowser):
         colour = colour or theme.current().text
         self.setStyleSheet(f"QTextBrowser {{ background: transparent; color: {colour} }}")
         self.anchorClicked.connect(self._follow_link)
-        self._formulas = FORMULA.findall(text)
+        text, formulas = without_formulas(text.replace(PLACEHOLDER, ""), lambda _n: PLACEHOLDER)
+        self._formulas = [(each["displayed"] or each["inline"]).strip() for each in formulas]
         self._images: list[QImage | None] = []
-        self._markdown = FORMULA.sub(PLACEHOLDER, text.replace(PLACEHOLDER, ""))
-        self._markdown = self._markdown.replace("![", "! [")  # an image would be a file to fetch
+        # An image would be a file to fetch.
+        self._markdown = with_sure_bold(text).replace("![", "! [")
         self.document().setDocumentMargin(0)
         self.document().setIndentWidth(1.4 * theme.current().normal)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)

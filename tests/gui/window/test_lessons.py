@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QLabel
 from annsim.gui.dialogs.help import HelpDialog
 from annsim.gui.dialogs.notes import NotesDialog
 from annsim.gui.state.training_thread import FULL_SPEED
-from annsim.gui.widgets.markdown import FORMULA, MarkdownView
+from annsim.gui.widgets.markdown import MarkdownView
 from annsim.project.file import load
 from annsim.project.lessons import catalogue
+from annsim.project.notes import without_formulas
 from annsim.project.runs.precompile import compile_job
 from tests.support import wavy_project
 
@@ -53,7 +54,15 @@ def test_every_lesson_opens_with_its_views_and_its_formulas(start_annsim, lesson
     assert user.window.toolbar.train.isEnabled()
     assert set(user.project.views) <= set(user.window.view_area.views)
     for prose in user.window.lesson_panel.findChildren(MarkdownView):
-        assert not FORMULA.search(prose.toPlainText())  # as one that cannot be typeset would be
+        _text, formulas = without_formulas(prose.toPlainText(), str)
+        assert not formulas  # as one that cannot be typeset would be
+
+
+def test_notes_show_neither_the_asterisks_of_chinese_bold_nor_double_dollars(start_annsim):
+    user = start_annsim(wavy_project("traingd").but(notes="**目的：**文字\n\n$$\nx^2\n$$"))
+    user.settle()
+    (prose,) = user.window.lesson_panel.findChildren(MarkdownView)
+    assert prose.toPlainText().replace("\N{WORD JOINER}", "") == "目的：文字\n\ufffc"
 
 
 def test_a_teacher_s_notes_and_buttons_are_saved_as_a_lesson(start_annsim, tmp_path):
