@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
-from annsim.export.report.blocks import ReportImage, Scatter
+from annsim.export.report.blocks import ReportImage, ReportScatter
 from annsim.export.report.equation import small_network
 from annsim.export.report.figures import (
     DRAWN_FILE,
@@ -58,7 +58,7 @@ def draw_figures(folder: Path, language: str) -> None:
     set_window_language(language)
     theme.apply(theme.LIGHT)
     order = DrawingOrder.model_validate_json((folder / ORDER_FILE).read_bytes())
-    plots = [p if isinstance(p, Scatter) else Chart.from_document(p) for p in order.plots]
+    plots = [p if isinstance(p, ReportScatter) else Chart.from_document(p) for p in order.plots]
     document = Document()
     try:
         document.open(load(folder / PROJECT_FILE))
@@ -87,17 +87,17 @@ def _is_readable(project: Project) -> bool:
     return 0 < max((layer.size for layer in project.network.layers), default=0) <= MOST_UNITS
 
 
-def _plot(plot: Chart | Scatter, is_for_word: bool) -> ReportImage | None:
+def _plot(plot: Chart | ReportScatter, is_for_word: bool) -> ReportImage | None:
     """A plot's image. Word draws every plot but a map for itself."""
     if not is_for_word:
         return _image(figure_of_chart(plot) if isinstance(plot, Chart) else _scatter(plot), False)
-    if isinstance(plot, Scatter) or plot.kind != "map":
+    if isinstance(plot, ReportScatter) or plot.kind != "map":
         return None
     image = _image(figure_of_chart(plot.but(x_title="", y_title="")), is_for_word)
     return replace(image, x_title=plot.x_title, y_title=plot.y_title)
 
 
-def _scatter(scatter: Scatter) -> Figure:
+def _scatter(scatter: ReportScatter) -> Figure:
     def paint(painter: QPainter, size: QSize) -> None:
         plot, legend, both = Plot(), Legend(), QWidget()
         named = list(zip(scatter.colours, scatter.series, strict=True))

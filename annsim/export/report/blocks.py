@@ -82,7 +82,7 @@ class ReportTable:
 
 
 @dataclass(frozen=True)
-class Scatter:
+class ReportScatter:
     """A plot of points, and of the straight line on which a perfect model's would lie."""
 
     x_title: str
@@ -125,7 +125,7 @@ class ReportFigure:
     """A figure with its caption."""
 
     title: str
-    content: Chart | Scatter | ConfusionGrid | ReportImage
+    content: Chart | ReportScatter | ConfusionGrid | ReportImage
     mention: str = ""  # as for a table
     number: int = 0
 

@@ -10,7 +10,7 @@ from annsim.analysis.scores.classes import confusion, roc_curve
 from annsim.analysis.what_matters import WhatMatters
 from annsim.data.coding import ClassCoding
 from annsim.data.split import SUBSET_TITLES, Subset
-from annsim.export.report.blocks import ConfusionGrid, ReportFigure, Scatter
+from annsim.export.report.blocks import ConfusionGrid, ReportFigure, ReportScatter
 from annsim.export.report.scored import ScoredTarget
 from annsim.i18n import _, paragraph_of
 from annsim.project.model import learned_targets
@@ -67,7 +67,7 @@ def _scatters(project: Project, target: ScoredTarget) -> Iterator[ReportFigure]:
     caption = _("Predicted against actual {target}, for {rows}. The line marks a perfect model.")
     yield ReportFigure(
         paragraph_of([caption.format(**words), *remarks]),
-        Scatter(actual, predicted, points, colours, both, both, Series(x=both, y=both)),
+        ReportScatter(actual, predicted, points, colours, both, both, Series(x=both, y=both)),
         _("{label} sets the predictions beside the actual values."),
     )
     across, up = _round_range(found.predicted), _round_range(np.append(found.residuals, 0))
@@ -75,7 +75,7 @@ def _scatters(project: Project, target: ScoredTarget) -> Iterator[ReportFigure]:
     caption = _("The residuals of {target} (actual minus predicted), for {rows}.")
     yield ReportFigure(
         paragraph_of([caption.format(**words), *remarks]),
-        Scatter(predicted, residual, points, colours, across, up, Series(x=across, y=(0, 0))),
+        ReportScatter(predicted, residual, points, colours, across, up, Series(x=across, y=(0, 0))),
         _("{label} shows the residuals."),
     )
 

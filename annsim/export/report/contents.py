@@ -13,8 +13,8 @@ from annsim.export.report.blocks import (
     Report,
     ReportFigure,
     ReportImage,
+    ReportScatter,
     ReportTable,
-    Scatter,
     SectionHeading,
     figure_label,
     table_label,
@@ -38,7 +38,7 @@ from annsim.studies.run import is_stale
 MOST_TARGETS_IN_TITLE = 3
 
 
-Draw = Callable[[Project, list[Chart | Scatter]], Drawings]
+Draw = Callable[[Project, list[Chart | ReportScatter]], Drawings]
 
 
 def report_of(project: Project, draw: Draw) -> Report:
@@ -82,8 +82,8 @@ def report_of(project: Project, draw: Draw) -> Report:
     return Report(_title(project), _subtitle(project), _numbered(blocks), footer)
 
 
-def _plot_in(block: Block) -> Chart | Scatter | None:
-    if isinstance(block, ReportFigure) and isinstance(block.content, Chart | Scatter):
+def _plot_in(block: Block) -> Chart | ReportScatter | None:
+    if isinstance(block, ReportFigure) and isinstance(block.content, Chart | ReportScatter):
         return block.content
     return None
 

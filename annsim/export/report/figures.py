@@ -14,7 +14,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from annsim.errors import InputError
-from annsim.export.report.blocks import ReportFigure, ReportImage, Scatter
+from annsim.export.report.blocks import ReportFigure, ReportImage, ReportScatter
 from annsim.i18n import _, language
 from annsim.project.project import Project
 from annsim.project.values.study import Chart
@@ -29,7 +29,7 @@ class DrawingOrder(BaseModel):
     """What the second process is to draw, besides the project's views."""
 
     is_for_word: bool  # which draws its own charts, and takes PNG with the axis titles apart
-    plots: list[Scatter | dict[str, Any]]  # a chart is given as its document
+    plots: list[ReportScatter | dict[str, Any]]  # a chart is given as its document
 
 
 class Drawings(BaseModel):
@@ -46,7 +46,7 @@ class Drawings(BaseModel):
 
 
 def drawn_offscreen(
-    project: Project, plots: list[Chart | Scatter], is_for_word: bool, stop: Event
+    project: Project, plots: list[Chart | ReportScatter], is_for_word: bool, stop: Event
 ) -> Drawings:
     """Draw some plots and the project's views in a second process.
 

@@ -20,7 +20,7 @@ from docx.oxml.ns import nsdecls, nsmap, qn
 from docx.shared import Length
 from docx.text.run import Run
 
-from annsim.export.report.blocks import Scatter
+from annsim.export.report.blocks import ReportScatter
 from annsim.export.report.charts import BLUE, round_step
 from annsim.export.report.word.styles import LATIN_FONT
 from annsim.export.report.word.xml import writable
@@ -45,7 +45,7 @@ SWITCHED_OFF = {
 }
 
 
-def add_chart(run: Run, plot: Chart | Scatter, width: Length, height: Length) -> None:
+def add_chart(run: Run, plot: Chart | ReportScatter, width: Length, height: Length) -> None:
     """Put a plot into a run of text."""
     story = run.part
     package, workbook = story.package, _ChartWorkbook(plot).contents()
@@ -94,11 +94,11 @@ def _for_word(xml: bytes) -> bytes:
 class _ChartWorkbook:
     """A workbook with one chart, and a column for each list of its numbers."""
 
-    def __init__(self, plot: Chart | Scatter) -> None:
+    def __init__(self, plot: Chart | ReportScatter) -> None:
         self._stream, self._n_columns = io.BytesIO(), 0
         self._book = xlsxwriter.Workbook(self._stream, {"in_memory": True})
         self._sheet = self._book.add_worksheet(SHEET)
-        if isinstance(plot, Scatter):
+        if isinstance(plot, ReportScatter):
             chart = self._scatter(plot)
         else:
             chart = self._bars(plot) if plot.kind == "bars" else self._curves(plot)
@@ -137,7 +137,7 @@ class _ChartWorkbook:
             bars[f"{side}_values"] = lengths
         return bars
 
-    def _scatter(self, plot: Scatter) -> Any:
+    def _scatter(self, plot: ReportScatter) -> Any:
         chart = self._book.add_chart({"type": "scatter"})
         for series, colour, shape in zip(plot.series, plot.colours, cycle(MARKERS)):
             numbers = self._numbers(series, plot.x_title, plot.y_title)
