@@ -226,6 +226,7 @@ BUILDERS = {
     "steps_root": lambda: trained(with_target("sqrt"), hidden=2, epochs=5),
     "lagged_steps": lambda: lagged(with_target("log"), {RATIO: [0, 1], "strength": [1]}),
     "held": lambda: scaled(concrete(), "held"),
+    "mix": lambda: trained(hostile_table("number"), "mix"),
     "lagged_code": coded_after_training,
     "intervals": lambda: annsim.fit(hostile_table("number", "class", "second"), small=True),
     "log_intervals": lambda: with_test_rows(with_target("log")),

@@ -82,7 +82,11 @@ class Mixer:
         self.candidates = candidates_for(self.sizes, self.features, training, chooses, random)
 
     def design(self) -> Design:
-        """Train every candidate in every fold, and mix them by the other folds' predictions."""
+        """Train every candidate in every fold, and mix them by the other folds' predictions.
+
+        A fold's targets reach its own model only at second hand: the members whose predictions of
+        the other folds set its shares have learned from them.
+        """
         held_out, learning = list(self.request.folds), self.fold_rows
         is_sequence, n_folds = self.request.data.is_sequence, len(held_out)
         if is_sequence and n_folds and (first := learning[0].size * 2 // 3) > 1:
@@ -107,7 +111,6 @@ class Mixer:
         whole = self._whole_model(shares, [] if is_sequence else members)
         mean_shares = dict(zip(self.candidates, shares.mean(axis=1).tolist(), strict=True))
         choices = {f"share of {each.name}": share for each, share in mean_shares.items()}
-        method = method_sentences(mean_shares, "ramps" in self.sizes)
         method = method_sentences(mean_shares, "ramps" in self.sizes)
         if not n_folds:
             method = [_("No rows could be held out, so the model is linear.")]
