@@ -207,7 +207,9 @@ def test_the_data_page_is_in_chinese_with_its_menus_and_dialogs(
 def test_the_results_page_is_in_chinese_with_its_menus_and_dialogs(chinese, start_annsim, names):
     user, left = start_annsim(), set()
     for widget in parts_of_results(user):
-        left |= english_in(widget, names | {"tanh", "exp"}, user.project)
+        layers = WORD.findall(" ".join(layer.name for layer in user.project.network.layers))
+        names |= {*layers, "tanh", "exp"}  # as the fit may have been made in English
+        left |= english_in(widget, names, user.project)
     assert not left, "\n".join(left)
 
 

@@ -78,6 +78,9 @@ def test_a_sweep_adds_rows_to_the_table_and_one_of_them_becomes_the_model(start_
     user.click(radios[last])
     user.settle()
     assert model_in_use(user.project).key == last and user.project.network.order[1].size == 3
+    user.window.resize(1366, 600)
+    user.settle()
+    assert not models.list.radios[last].visibleRegion().isEmpty()
     section = opened(user, "sweep")
     assert "has changed" not in section.news.text()
     user.document.undo()

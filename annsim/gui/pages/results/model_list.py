@@ -117,7 +117,7 @@ class ModelList(QWidget):
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._top.setFixedHeight(2 * theme.current().normal)
-        self._body.verticalScrollBar().rangeChanged.connect(self._align_headings)
+        self._body.verticalScrollBar().rangeChanged.connect(self._follow_range)
         self.setLayout(column(self._top, divider(), 2, self._body, spacing=0))
 
     def height_for(self, n_lines: int) -> int:
@@ -151,8 +151,8 @@ class ModelList(QWidget):
             if (old := area.takeWidget()) is not None:
                 old.deleteLater()
             area.setWidget(content)
-        self._align_headings()
         self._body.verticalScrollBar().setValue(scrolled)
+        self._follow_range()
         if had_focus and (in_use := group.checkedButton()) is not None:
             in_use.setFocus()
 
@@ -167,8 +167,12 @@ class ModelList(QWidget):
         if not self.radios[key].isChecked():
             self.chosen.emit(key)
 
-    def _align_headings(self) -> None:
-        bar = self._body.verticalScrollBar()
+    def _follow_range(self) -> None:
+        """Keep the model in use in sight, and the headings over their columns."""
+        bar, height = self._body.verticalScrollBar(), round(LINE_HEIGHT * theme.current().normal)
+        for place, line in enumerate(self.table.lines if self.table else ()):
+            if line.is_in_use:
+                self._body.ensureVisible(0, place * height + height // 2, 0, height // 2)
         self._top.setViewportMargins(0, 0, bar.sizeHint().width() if bar.maximum() else 0, 0)
 
 
