@@ -19,6 +19,7 @@ from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
 from annsim.job_control import JobControl
+from annsim.project.prediction.row_warnings import REMARKS
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Response
@@ -137,10 +138,24 @@ def _curves(project: Project, row: np.ndarray, places: list[int], control: JobCo
         title=_("Response curves"),
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
-        findings=tuple(_extrapolation_warnings(targets, np.vstack(predictions))),
+        findings=(
+            *_held_outside(project, row, places if len(places) == 1 else []),
+            *_extrapolation_warnings(targets, np.vstack(predictions)),
+        ),
         method=_method(project, row, places if len(places) == 1 else []),
         charts=(*_overviews(project, together), *charts),
     )
+
+
+def _held_outside(project: Project, row: np.ndarray, moving: list[int]) -> Iterator[str]:
+    """A warning for each input that is held outside its training range."""
+    inputs = present_statistics(project.dataset).inputs
+    for place in free_places(project.dataset.table):
+        if place in moving or not isinstance(coding := inputs[place], NumberCoding):
+            continue
+        if not coding.lowest <= row[place] <= coding.highest:
+            ends = {"lowest": coding.lowest, "highest": coding.highest}
+            yield _(REMARKS["outside"]).format(name=coding.name, **ends)
 
 
 def _extrapolation_warnings(
@@ -203,7 +218,10 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _control: Job
             *headings,
         ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
-        findings=tuple(_extrapolation_warnings(present.targets, outputs)),
+        findings=(
+            *_held_outside(project, row, places),
+            *_extrapolation_warnings(present.targets, outputs),
+        ),
         method=_method(project, row, places),
         charts=tuple(charts),
     )

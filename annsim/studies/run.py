@@ -20,7 +20,7 @@ from annsim.project.runs import past_runs
 from annsim.project.values.model_table import OWN
 from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Study
-from annsim.project.values.study_specs import Compare, Race, Spec, Sweep, spec_of
+from annsim.project.values.study_specs import Compare, CrossValidation, Race, Spec, Sweep, spec_of
 from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
 from annsim.studies.fitting.table_rows import with_baselines, with_table_made
 from annsim.studies.runner.pool import Runner, StudyPlan
@@ -83,6 +83,7 @@ def run_study(
                 planned=len(plan.runs),
                 results=plan.results(runner.outcomes),
                 folds_key=folds_key,
+                class_weights=_weights_behind(project, spec),
                 runs=tuple(kept) if can_resume else (),
             )
             return made.with_entrants(runner.outcomes) if isinstance(spec, Race) else made
@@ -140,6 +141,8 @@ def is_stale(project: Project, study: Study) -> bool:
 
     Choosing another row of the table of models does not outdate the study that found it.
     """
+    if study.class_weights != _weights_behind(project, study.spec):
+        return True
     if isinstance(study.spec, Sweep | Compare) and (table := current_table(project)):
         in_use = model_in_use(project)
         if in_use and in_use.key != OWN and study.folds_key == table.folds_key:
@@ -148,6 +151,11 @@ def is_stale(project: Project, study: Study) -> bool:
         return study.fingerprint != fingerprint(project, study.spec)
     except InputError:
         return True
+
+
+def _weights_behind(project: Project, spec: Spec) -> dict[str, dict[str, float]]:
+    """The class weights that a study's scores depend on. They leave its runs as they are."""
+    return project.class_weights if isinstance(spec, Sweep | Compare | CrossValidation) else {}
 
 
 def fingerprint(project: Project, spec: Spec) -> str:

@@ -176,3 +176,11 @@ def test_a_stopped_study_compares_whole_folds_and_is_resumed_from_its_file(
     resumed = run_study(reopened, spec)
     assert len(made) == 15 and resumed.results == whole.results and resumed.runs == ()
     assert annsim.with_study(reopened, resumed).model_table == whole.table
+
+
+def test_a_response_says_when_an_input_is_held_beyond_the_data(fitted):
+    def findings(held):
+        return annsim.study(fitted, "response", across="a", fixed={"b": held}).results.findings
+
+    assert findings(2.5)[0].startswith("b is outside the training range")
+    assert not any("outside" in each for each in findings(1))

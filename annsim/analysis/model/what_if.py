@@ -102,8 +102,9 @@ def outputs_for(
 ) -> np.ndarray:
     """The model's answers for some rows, with a column for each of `output_names` that is wanted.
 
-    A numeric target is raw. A class's output is scaled so that 0 means no and 1 means yes. An
-    input that follows others is worked out from them, and an impossible row has NaN for answers.
+    A numeric target is raw. A class has its probability, as in a prediction, or else 0 for no and
+    1 for yes. An input that follows others is worked out from them, and an impossible row has NaN
+    for answers.
     """
     model, rows = Model.of(project), with_followers(project.dataset, rows)
     outputs, ranges = (
@@ -115,9 +116,12 @@ def outputs_for(
         for target, units in with_units(model.targets)
         for number in range(len(target.classes) if isinstance(target, ClassCoding) else 1)
     ]
+    probabilities = {each.name: model.probabilities(each, outputs) for each in model.graded_targets}
     with np.errstate(all="ignore"):  # nearly diverged weights can overflow
         columns = [
-            _output(target, outputs[:, units], ranges[units.start], number)
+            probabilities[target.name][:, number]
+            if target.name in probabilities
+            else _output(target, outputs[:, units], ranges[units.start], number)
             for target, units, number in map(listed.__getitem__, np.arange(len(listed))[wanted])
         ]
     impossible = is_impossible(model.coding.inputs, rows)

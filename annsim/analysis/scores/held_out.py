@@ -30,6 +30,11 @@ def held_out_predictions(project: Project, model: ComparedModel) -> list[ActualV
     """For each target, the actual values beside a compared model's held-out predictions."""
     assert project.model_table is not None
     found = scored_answers(project.dataset, project.model_table.rows, model.answers)
+    return as_decided(project, found)
+
+
+def as_decided(project: Project, found: Sequence[ActualVsPredicted]) -> list[ActualVsPredicted]:
+    """Some predictions with the classes that the project's class weights make it answer."""
     return [
         replace(each, predicted=decided(each.probabilities, class_weights(project, each.coding)))
         if isinstance(each.coding, ClassCoding)
@@ -68,6 +73,12 @@ def row_losses(found: ActualVsPredicted) -> np.ndarray:
 def error_bound(found: ActualVsPredicted) -> float:
     """The size of error that nine in ten new rows stay within."""
     return conformal_bound(np.abs(found.residuals))
+
+
+def error_factor(found: ActualVsPredicted) -> float:
+    """The factor by which nine in ten new rows are off at most. The values must be positive."""
+    with np.errstate(all="ignore"):
+        return float(np.exp(conformal_bound(np.abs(np.log(found.actual / found.predicted)))))
 
 
 def error_blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:

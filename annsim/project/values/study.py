@@ -171,6 +171,8 @@ class Study(Value):
     planned: int = Field(ge=0)
     results: Results
     folds_key: str = ""  # the `ModelTable.folds_key` of the table whose folds it used, if any
+    # The project's class weights, if they decided the classes that the study scored.
+    class_weights: dict[str, dict[str, float]] = Field(default_factory=dict)
     # While it is unfinished: the result of each planned run, or None for one that is still to make.
     runs: tuple[RunResult | None, ...] = ()
 

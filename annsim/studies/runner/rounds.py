@@ -10,6 +10,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.folds import USUAL_FOLDS, held_out_rows
 from annsim.data.split import Subset
 from annsim.i18n import _, paragraph_of
+from annsim.project.edits.class_weights import decision_sentences
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel, ModelTable
 from annsim.project.values.run_result import RunResult
@@ -146,7 +147,7 @@ class Rounds:
         sentences = [sentence.format(folds=self.n_folds)]
         if (repeats := self.n_rounds // self.n_folds) > 1:
             sentences.append(_("They are the mean of {count} repeats.").format(count=repeats))
-        return paragraph_of(sentences)
+        return paragraph_of([*sentences, *decision_sentences(self.variants[0].project)])
 
 
 def _distinct(row: ComparedModel, table: ModelTable) -> ComparedModel:

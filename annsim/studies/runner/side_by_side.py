@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from annsim.analysis.scores.formulas import ActualVsPredicted
-from annsim.analysis.scores.held_out import Lead, lead, row_losses, scored_answers
+from annsim.analysis.scores.held_out import Lead, as_decided, lead, row_losses, scored_answers
 from annsim.analysis.scores.titles import SHARES
 from annsim.analysis.verdict import HeldOutScores
 from annsim.data.coding import ColumnCoding
@@ -79,7 +79,8 @@ class SideBySide:
             return []
         rows = np.concatenate([self.rounds.runs[n * len(self.variants)].rows for n in answered])
         order, answers = np.argsort(rows), np.vstack(list(answered.values()))
-        return scored_answers(self.rounds.data, rows[order], answers[order])
+        found = scored_answers(self.rounds.data, rows[order], answers[order])
+        return as_decided(self.variants[0].project, found)
 
     @cached_property
     def _by_repeat(self) -> list[list[list[ActualVsPredicted]]]:

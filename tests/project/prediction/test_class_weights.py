@@ -8,6 +8,7 @@ from annsim.analysis.scores.metrics import compare
 from annsim.analysis.verdict import account, verdicts
 from annsim.project.edits.class_weights import threshold_of
 from annsim.studies.fitting.choosing import with_model_chosen
+from annsim.studies.run import is_stale
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -77,3 +78,25 @@ def test_among_several_classes_the_greatest_weighted_probability_wins():
 def test_weights_that_cannot_work_are_refused(choices, cause):
     with pytest.raises(annsim.InputError, match=cause):
         annsim.fit(loans(), **({"target": "y"} | choices))
+
+
+def test_studies_decide_as_the_model_does_and_are_outdated_by_another_threshold(fitted, tmp_path):
+    wary = fitted.with_threshold(0.1)
+    accuracy = annsim.metrics(wary)["y"]["test"]["accuracy"]
+    assert accuracy < annsim.metrics(fitted)["y"]["test"]["accuracy"] - 0.05
+    crossval, compared = annsim.study(wary, "crossval"), annsim.study(wary, "compare")
+    assert crossval.results.pooled["y"]["accuracy"] == pytest.approx(accuracy)
+    assert compared.results.records()[0]["accuracy"] == pytest.approx(accuracy)
+    assert "above 0.1" in crossval.results.method
+    annsim.with_study(annsim.with_study(wary, crossval), compared).save(tmp_path / "p.annsim")
+    opened = annsim.load(tmp_path / "p.annsim")
+    assert [is_stale(opened, each) for each in opened.studies] == [False, False]
+    assert all(is_stale(opened.with_threshold(0.4), each) for each in opened.studies)
+
+
+def test_a_response_gives_the_probabilities_of_predict_also_beside_a_quantity():
+    data = loans(150)
+    project = annsim.fit(data | {"z": data["x"] ** 2}, ["y", "z"], hidden=2, epochs=30)
+    curve = annsim.study(project, "response").results.records()
+    predicted = project.predict_columns({"x": [each["value"] for each in curve]})
+    assert [each["y = deny_predicted"] for each in curve] == pytest.approx(predicted["y_p_deny"])
