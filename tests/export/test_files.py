@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
+import annsim
 from annsim.cli import run
 from annsim.errors import InputError
 from annsim.export.expression.computation import describe
@@ -16,6 +17,7 @@ from annsim.export.writers.equation import digits_needed
 from annsim.network.model import Layer, Link
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.fitting.choosing import with_model_chosen
 from tests.export.models import LABELS, NAMES, case, drawn, plain_table, sheet_of, trained
 
 MODEL_SUFFIXES = [suffix for suffix, each in FORMATS.items() if each.holds_model]
@@ -129,7 +131,7 @@ def test_weights_that_nearly_cancel_are_given_more_digits():
 def test_too_large_a_network_is_refused(suffix, reason, tmp_path):
     layers = [
         Layer(name="x", kind="input", size=2),
-        Layer(name="h", size=9000, activation="tansig"),
+        Layer(name="h", size=70_000 if suffix == ".tex" else 9000, activation="tansig"),
     ]
     links = [Link(source="x", target="h"), Link(source="h", target="y")]
     with pytest.raises(InputError, match=reason):
@@ -177,3 +179,13 @@ def test_the_command_exports_by_suffix_and_says_what_is_wrong(tmp_path, capsys, 
         status, said = answer(name)
         assert status == 2 and reason in said
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_the_equation_of_an_automatic_fit_of_many_inputs_is_written_whole(tmp_path):
+    x = np.random.default_rng(0).normal(size=(120, 20))
+    project = with_model_chosen(annsim.fit(x, np.sin(x).sum(axis=1)), "best")
+    assert describe(project).n_constants > 20_000
+    for suffix, last in ((".txt", "\ny_1 = "), (".tex", "y_{1} &= ")):
+        export(project, tmp_path / f"m{suffix}")
+        text = (tmp_path / f"m{suffix}").read_text(encoding="utf-8")
+        assert last in text and "small" in text[:1000]

@@ -21,7 +21,6 @@ from annsim.export.expression.transforms import transformed, turned_back
 from annsim.export.writers.equation_notation import (
     ALL_DIGITS,
     FEWEST_DIGITS,
-    MOST_CONSTANTS,
     ROUNDING_ERROR,
     Latex,
     Text,
@@ -31,6 +30,9 @@ from annsim.export.writers.equation_notation import (
 )
 from annsim.export.writers.raw_equation import RawEquation
 from annsim.i18n import _
+
+MOST_READ = 2_000  # numbers, past which a reader is pointed to the small network
+MOST_WRITTEN = 250_000  # numbers, which is room for the automatic fit's model of dozens of inputs
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,12 @@ def blocks(
     Outputs that are linear in the inputs come first, as one equation each. If all are linear, the
     steps are left out.
     """
-    if computation.n_constants > MOST_CONSTANTS:
-        message = _("Over {limit:,} numbers are too many for an equation; export code instead.")
-        raise InputError(message.format(limit=MOST_CONSTANTS))
+    if computation.n_constants > MOST_WRITTEN:
+        message = _(
+            "Over {limit:,} numbers are too many for an equation; export code instead, or use the "
+            "small network (fit --small)."
+        )
+        raise InputError(message.format(limit=MOST_WRITTEN))
 
     def equation(step: Assignment, unit: int, term: Term) -> tuple[str, list[str]]:
         return notation.symbol(step.name, unit), notation.addends(_spread_out(usual_case(term)))
@@ -205,24 +210,40 @@ def text_lines(
     return lines
 
 
+def _if_long(computation: Computation) -> list[str]:
+    """For an equation that is too long to read, a note on where to get a short one."""
+    note = _(
+        "This is the whole model, with {count:,} numbers. For an equation to print, use the small "
+        "network of the automatic fit (fit --small)."
+    )
+    count = computation.n_constants
+    return [note.format(count=count)] if count > MOST_READ else []
+
+
 def equation_text(
     computation: Computation, linear: dict[str, LinearEquation], short: RawEquation | None = None
 ) -> str:
     """The equations as plain text with every digit, after the `short` formula if there is one."""
-    heading = wrapped([*computation.about, *remarks(computation)])
+    heading = wrapped([*computation.about, *_if_long(computation), *remarks(computation)])
     if short:
         heading += ["", f"# {_('In short')}", *wrapped(short.remarks), *short.lines]
         heading += ["", f"# {_('In full')}"]
     return "\n".join([*heading, "", *text_lines(computation, linear, Text()), ""])
 
 
+def _in_parts(block: EquationGroup) -> Iterator[list[tuple[str, list[str]]]]:
+    """A group's equations, a few pages at a time, since TeX holds a whole alignment in memory."""
+    size = max(MOST_READ // max((len(addends) for _left, addends in block.equations), default=1), 1)
+    return (block.equations[at : at + size] for at in range(0, len(block.equations), size))
+
+
 def equation_latex(
     computation: Computation, linear: dict[str, LinearEquation], short: RawEquation | None = None
 ) -> str:
     """The equations as a whole LaTeX document, after the `short` formula if there is one."""
-    digits = digits_for(computation, linear) if computation.n_constants <= MOST_CONSTANTS else 0
+    digits = digits_for(computation, linear) if computation.n_constants <= MOST_WRITTEN else 0
     notation = Latex(digits)
-    body = [*map(escaped, computation.about), ""]
+    body = [*map(escaped, [*computation.about, *_if_long(computation)]), ""]
     if short:
         body += [rf"\section*{{{_('In short')}}}", *map(escaped, short.remarks), short.latex]
         body += ["", rf"\section*{{{_('In full')}}}"]
@@ -231,7 +252,7 @@ def equation_latex(
     body += [rf"\item[${s}$] {escaped(text)}" for s, text in symbols(computation, notation)]
     body.append(r"\end{description}")
     for block in blocks(computation, notation, linear):
-        body += ["", rf"\paragraph{{{escaped(block.title)}}}", aligned(block.equations)]
+        body += ["", rf"\paragraph{{{escaped(block.title)}}}", *map(aligned, _in_parts(block))]
     text = "\n".join(body)
     packages = [r"\usepackage[margin=2cm]{geometry}", r"\usepackage{amsmath}"]
     if re.search("[\u2e80-\u9fff\uff00-\uffef]", text):

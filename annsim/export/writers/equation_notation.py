@@ -13,7 +13,6 @@ from annsim.export.expression.notation import (
 )
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 
-MOST_CONSTANTS = 20_000
 FEWEST_DIGITS, ALL_DIGITS = 5, 17
 ROUNDING_ERROR = 1e-4  # the most that rounding may move an output, as a share of its range
 

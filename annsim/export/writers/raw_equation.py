@@ -22,7 +22,6 @@ from annsim.export.expression.transforms import transformed, turned_back
 from annsim.export.writers.equation_notation import (
     ALL_DIGITS,
     FEWEST_DIGITS,
-    MOST_CONSTANTS,
     ROUNDING_ERROR,
     Latex,
     Text,
@@ -39,6 +38,7 @@ from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 MOST_NEURONS = 32
+MOST_CONSTANTS = 20_000
 MOST_SQUARED_INPUTS = 30
 MOST_INLINE = 4  # inputs, with which a neuron's sum is still written inside the formula
 NEGLIGIBLE = 1e-12  # a term that is never more than this share of the largest is only rounding
