@@ -8,23 +8,29 @@ import numpy as np
 from annsim.analysis.scores.classes import scores_by_class
 from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_scores
 from annsim.analysis.scores.held_out import (
+    CLEAR,
     Interval,
     error_bound,
+    error_factor,
     held_out_predictions,
     lead,
     score_intervals,
 )
-from annsim.data.coding import ClassCoding
+from annsim.analysis.scores.metrics import compare
+from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.formatting import percent, short_number
 from annsim.i18n import _, joined, listing, ngettext
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.edits.class_weights import decision_sentences
+from annsim.project.prediction.intervals import COVERAGE, FEWEST_ERRORS
 from annsim.project.project import Project
 from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel
 
 RARE = 0.5  # a class is rare if it has under this part of an equal share of the rows
+LARGE_GAIN = 1 / 3  # of the loss, or about a fifth of the RMSE: past it, two models are not alike
+LEAST_SHORTFALL = 0.1  # the share of the test rows by which they must miss a claim to refute it
 
 
 @dataclass(frozen=True)
@@ -91,11 +97,14 @@ def verdicts(project: Project) -> list[Verdict]:
         return []
     data, found = project.dataset, []
     rivals = [held_out_scores(project, it) if it else [] for it in map(table.model, (MEAN, LINEAR))]
+    tested = compare(project, project.kept_weights) if data.rows(Subset.test).size else []
+    tested = [each.only(each.subsets == Subset.test) for each in tested]
     for place, own in enumerate(held_out_scores(project, model)):
         mean, linear = (scores[place] if scores else None for scores in rivals)
         has_link = mean is None or _beats(data, own, mean)
         if has_link:
-            sentence = _sentence(data, model, own, None if model.key == LINEAR else linear)
+            rival = None if model.key == LINEAR else linear
+            sentence = _sentence(data, model, own, rival, tested[place] if tested else None)
         else:
             sentence = _nothing_found(data, own, linear, mean)
         found.append(Verdict(own.found.coding.name, own, mean, linear, has_link, sentence))
@@ -126,38 +135,107 @@ def _nothing_found(
 
 
 def _sentence(
-    data: Dataset, model: ComparedModel, own: HeldOutScores, linear: HeldOutScores | None
+    data: Dataset,
+    model: ComparedModel,
+    own: HeldOutScores,
+    linear: HeldOutScores | None,
+    tested: ActualVsPredicted | None,
 ) -> str:
-    found, words = own.found, {"target": own.found.coding.name}
+    """The claim that the folds support, set against the test rows or else the linear model."""
+    claim = _claim(data, own)
+    if tested is not None and (doubt := _doubt(own.found, tested)):
+        return doubt.format(claim=claim)
+    if own.rare_class is not None and not _is_found(own.found, own.rare_class).any():
+        ending = _("{claim}; give that class more weight to find it.")
+    elif linear is None:
+        ending = _("{claim}; it is linear.") if model.key == LINEAR else _("{claim}.")
+    else:
+        ending = _beside_linear(data, own, linear)
+    return ending.format(claim=claim)
+
+
+def _is_found(found: ActualVsPredicted, number: int) -> np.ndarray:
+    """True for each row of a class that is also predicted to be of that class."""
+    return (found.actual == number) & (found.predicted == number)
+
+
+def _claim(data: Dataset, own: HeldOutScores) -> str:
+    found, target = own.found, own.found.coding.name
     if (rare := own.rare_class) is not None and isinstance(found.coding, ClassCoding):
         claim = _(
             "The model finds {right:,} of the {count:,} held-out rows where {target} is {label}, "
             "with {false:,} false alarms"
         )
-        is_rare, is_called = found.actual == rare, found.predicted == rare
-        counts = {"right": is_rare & is_called, "count": is_rare, "false": is_called & ~is_rare}
-        claim = claim.format(
-            label=found.coding.classes[rare],
-            **words,
-            **{k: int(v.sum()) for k, v in counts.items()},
+        right = int(_is_found(found, rare).sum())
+        count, called = (int((each == rare).sum()) for each in (found.actual, found.predicted))
+        label = found.coding.classes[rare]
+        return claim.format(
+            right=right, count=count, false=called - right, target=target, label=label
         )
-    elif isinstance(found.coding, ClassCoding):
+    if isinstance(found.coding, ClassCoding):
         claim = _("The model gets {target} right in {share} of new rows")
-        claim = claim.format(share=percent(own.scores["accuracy"] or 0), **words)
+        return claim.format(share=percent(own.scores["accuracy"] or 0), target=target)
+    if _has_factor(found):
+        factor = f"{1 + float(f'{error_factor(found) - 1:.2g}'):.12g}"
+        claim = _("The model predicts {target} to within a factor of {factor} in 9 of 10 new rows")
+        return claim.format(factor=factor, target=target)
+    size = short_number(float(f"{error_bound(found):.2g}"))
+    bound = joined(filter(None, [size, data.table.column(target).unit]), " ")
+    if found.rows.size < FEWEST_ERRORS:
+        claim = _("The model misses {target} by up to {bound} in only {count} held-out rows")
     else:
-        size = short_number(float(f"{error_bound(found):.2g}"))
-        bound = joined(filter(None, [size, data.table.column(found.coding.name).unit]), " ")
         claim = _("The model predicts {target} to within ±{bound} in 9 of 10 new rows")
-        claim = claim.format(bound=bound, **words)
-    if linear is None:
-        ending = _("{claim}; it is linear.") if model.key == LINEAR else _("{claim}.")
-    elif _beats(data, own, linear):
-        ending = _("{claim}, clearly better than a linear model.")
-    elif _beats(data, linear, own):
-        ending = _("{claim}, but a linear model is clearly better.")
+    return claim.format(bound=bound, target=target, count=found.rows.size)
+
+
+def _has_factor(found: ActualVsPredicted) -> bool:
+    """Whether errors are stated as a factor. One ± cannot suit values that span several decades."""
+    is_logged = isinstance(found.coding, NumberCoding) and found.coding.transform == "log"
+    return is_logged and found.rows.size >= FEWEST_ERRORS
+
+
+def _meets_claim(held_out: ActualVsPredicted, found: ActualVsPredicted) -> np.ndarray:
+    """True for each row that has the right class, or an error within the held-out rows' bound."""
+    if isinstance(found.coding, ClassCoding):
+        return np.asarray(found.actual == found.predicted)
+    if _has_factor(held_out):
+        ratios = found.actual / found.predicted
+        return np.asarray(np.maximum(ratios, 1 / ratios) <= error_factor(held_out))
+    rounding = 1e-9 * np.ptp(held_out.actual)  # an exact model's errors are only this
+    return np.abs(found.residuals) <= error_bound(held_out) + rounding
+
+
+def _doubt(held_out: ActualVsPredicted, tested: ActualVsPredicted) -> str:
+    """The ending of a claim that the user's own test rows refute, or else nothing."""
+    if not (count := tested.rows.size):
+        return ""
+    is_class = isinstance(held_out.coding, ClassCoding)
+    met, expected = _meets_claim(held_out, tested), _meets_claim(held_out, held_out)
+    promised = expected.mean() if is_class else COVERAGE
+    error = np.sqrt(np.concatenate([met, expected]).var() * (1 / count + 1 / expected.size))
+    if promised - met.mean() <= max(CLEAR * error, LEAST_SHORTFALL):
+        return ""
+    if is_class:
+        ending = _(
+            "{claim} by the folds, but it gets only {met:,} of the {count:,} test rows right."
+        )
     else:
-        ending = _("{claim}; a linear model is about as good.")
-    return ending.format(claim=claim)
+        ending = _("{claim} by the folds, but in only {met:,} of the {count:,} test rows.")
+    return ending.format(claim="{claim}", met=int(met.sum()), count=count)
+
+
+def _beside_linear(data: Dataset, own: HeldOutScores, linear: HeldOutScores) -> str:
+    """The ending of a claim. A large gap that may be chance does not make two models alike."""
+    ahead, behind = (lead(data, [a.found], [b.found]) for a, b in ((own, linear), (linear, own)))
+    if ahead.is_clear:
+        return _("{claim}, clearly better than a linear model.")
+    if behind.is_clear:
+        return _("{claim}, but a linear model is clearly better.")
+    if ahead.gain > LARGE_GAIN:
+        return _("{claim}; a linear model did worse, but that may be chance.")
+    if behind.gain > LARGE_GAIN:
+        return _("{claim}; a linear model did better, but that may be chance.")
+    return _("{claim}; a linear model is about as good.")
 
 
 def models_as_good(project: Project) -> list[ComparedModel]:

@@ -265,10 +265,11 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.scores.disclosure import disclosure
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
     from annsim.analysis.scores.table import score_tables
-    from annsim.cli.model_table import model_table_as_json, print_model_table
+    from annsim.cli.model_table import model_table_as_json, print_model_table, print_own_classes
     from annsim.cli.tsp import print_tour, tour_as_json
     from annsim.data.unit_transforms import transformed_name
     from annsim.network.layout import Layout
+    from annsim.project.compared_models import model_in_use
     from annsim.project.values.recipe import recipe_name
 
     assert project.run is not None
@@ -312,6 +313,10 @@ def _report(project: "Project", as_json: bool) -> None:
         shown = [row for key, row in rows if not key.endswith("_rmse")]
         titles, *by_subset = zip(["", *table.headings], *shown, strict=True)
         print_table(titles, by_subset)
+        if "f1" in table.rows:
+            print(_("Precision, recall, F1 and AUC are means over the classes."))
+            if model_in_use(project) is None:
+                print_own_classes(project, table.target)
         if "free_run_rmse" in table.rows:
             print_sequence_baselines(scores[table.target])
         if equation := equations.get(table.target):

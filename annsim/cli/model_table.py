@@ -2,11 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
+from annsim.analysis.scores.metrics import compare
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.analysis.verdict import HeldOutScores, account, held_out_scores, verdicts
 from annsim.cli.printing import print_table
-from annsim.i18n import _, paragraph_of
+from annsim.data.split import SUBSET_TITLES, Subset
+from annsim.formatting import percent
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel
@@ -33,15 +38,35 @@ def print_model_table(project: Project) -> None:
         print(verdict.sentence, end="\n\n")
         print_table([_("model"), _("weights"), *(_(SCORE_TITLES[key]) for key in keys)], rows)
         print()
-        if by_class := verdict.own.by_class:
-            keys = ("rows", "recall", "precision", "f1")
-            rows = [[n, *(score_text(k, by_class[k][n]) for k in keys)] for n in by_class["rows"]]
-            print_table([verdict.target, *(_(SCORE_TITLES[key]) for key in keys)], rows)
+        if verdict.own.by_class:
+            _print_classes(verdict.target, verdict.own)
             print()
     legend = (
         [_("* marks the model in use. The ranges are 90% intervals.")] if table.rows.size else []
     )
     print(paragraph_of([*legend, *account(project)]), end="\n\n")
+
+
+def _print_classes(title: str, scores: HeldOutScores) -> None:
+    keys, by_class = ("rows", "recall", "precision", "f1"), scores.by_class
+    rows = [[n, *(score_text(k, by_class[k][n]) for k in keys)] for n in by_class["rows"]]
+    print_table([title, *(_(SCORE_TITLES[key]) for key in keys)], rows)
+
+
+def print_own_classes(project: Project, target: str) -> None:
+    """Print each class's own scores beside the majority rule, for a model that has no folds."""
+    (found,) = (it for it in compare(project, project.kept_weights) if it.coding.name == target)
+    subset = next(s for s in reversed(Subset) if (found.subsets == s).any())
+    found = found.only(found.subsets == subset)
+    title = listing([target, _(SUBSET_TITLES[subset.name])])
+    print()
+    _print_classes(title, HeldOutScores(found, found.pooled_scores(), {}))
+    share = percent(np.bincount(found.actual).max() / found.rows.size)
+    print(
+        _("Always answering with the commonest class gets {share} of these right.").format(
+            share=share
+        )
+    )
 
 
 def _with_interval(scores: HeldOutScores, key: str) -> str:

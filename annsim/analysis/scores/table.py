@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from annsim.analysis.scores.disclosure import disclosure
 from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.titles import COUNTS, SCORE_TITLES, SHARES
-from annsim.data.split import SUBSET_TITLES
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.formatting import near_one, percent, short_number
-from annsim.i18n import _
+from annsim.i18n import N_, _
+from annsim.project.compared_models import model_in_use
 from annsim.project.project import Project
 
 
@@ -33,12 +34,15 @@ class TargetScores:
 def score_tables(project: Project, scores: ByTarget, baseline: ByTarget) -> list[TargetScores]:
     """For each target, the model's `metrics` beside its `baseline_metrics`."""
     tables, note = [], disclosure(project.dataset.table)
+    titles = dict(SUBSET_TITLES)
+    if model_in_use(project) and not project.dataset.rows(Subset.test).size:
+        titles["test"] = N_("held out")  # with no row set aside, these are the folds' scores
     for target, own in scores.items():
         linear = baseline.get(target, {})
         columns = [*own.values(), *linear.values()]
         keys = [key for key in SCORE_TITLES if any(key in column for column in own.values())]
-        headings = [_(SUBSET_TITLES[name]) for name in own]
-        headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
+        headings = [_(titles[name]) for name in own]
+        headings += [_("linear, {subset}").format(subset=_(titles[n])) for n in linear]
         rows = {key: [column.get(key) for column in columns] for key in keys}
         title = project.dataset.table.title_of(target)
         tables.append(TargetScores(target, title, headings, len(own), rows, note))
