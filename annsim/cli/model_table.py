@@ -10,11 +10,12 @@ from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.analysis.verdict import HeldOutScores, account, held_out_scores, verdicts
 from annsim.cli.printing import print_table
 from annsim.data.split import SUBSET_TITLES, Subset
+from annsim.export.writers.raw_equation import RawEquation, raw_equation
 from annsim.formatting import percent
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.project import Project
-from annsim.project.values.model_table import ComparedModel
+from annsim.project.values.model_table import QUADRATIC, SMALL, ComparedModel
 from annsim.project.values.recipe import recipe_name
 
 
@@ -45,6 +46,13 @@ def print_model_table(project: Project) -> None:
         [_("* marks the model in use. The ranges are 90% intervals.")] if table.rows.size else []
     )
     print(paragraph_of([*legend, *account(project)]), end="\n\n")
+    if equation := _short_equation(project, in_use):
+        print(*equation.lines, *equation.remarks, sep="\n", end="\n\n")
+
+
+def _short_equation(project: Project, in_use: ComparedModel) -> RawEquation | None:
+    """The equation of a small or quadratic model. A linear one's comes with its scores."""
+    return raw_equation(project) if in_use.key in (SMALL, QUADRATIC) else None
 
 
 def _print_classes(title: str, scores: HeldOutScores) -> None:
@@ -62,11 +70,8 @@ def print_own_classes(project: Project, target: str) -> None:
     print()
     _print_classes(title, HeldOutScores(found, found.pooled_scores(), {}))
     share = percent(np.bincount(found.actual).max() / found.rows.size)
-    print(
-        _("Always answering with the commonest class gets {share} of these right.").format(
-            share=share
-        )
-    )
+    sentence = _("Always answering with the commonest class gets {share} of these right.")
+    print(sentence.format(share=share))
 
 
 def _with_interval(scores: HeldOutScores, key: str) -> str:
@@ -78,7 +83,7 @@ def _with_interval(scores: HeldOutScores, key: str) -> str:
 
 
 def model_table_as_json(project: Project) -> dict[str, Any]:
-    """The keys "headline" and "choice", if the model is one of the table's."""
+    """The keys "headline", "choice" and "equation", if the model is one of the table's."""
     table, in_use = current_table(project), model_in_use(project)
     if table is None or in_use is None:
         return {}
@@ -90,7 +95,9 @@ def model_table_as_json(project: Project) -> dict[str, Any]:
     }
     sentences = [*(each.sentence for each in found), *account(project)]
     choice = {"chosen": trials[in_use.key], "trials": list(trials.values())}
-    return {"headline": headline, "choice": choice | {"account": paragraph_of(sentences)}}
+    told = {"headline": headline, "choice": choice | {"account": paragraph_of(sentences)}}
+    equation = _short_equation(project, in_use)
+    return told | ({"equation": equation.lines} if equation else {})
 
 
 def _trial(project: Project, model: ComparedModel) -> dict[str, Any]:

@@ -69,7 +69,8 @@ def test_responses_are_what_predict_gives_for_the_same_rows(hill):
 
 def test_a_response_says_when_it_leaves_the_range_of_the_data(plane):
     assert annsim.study(plane, "response", across="b").results.findings == ()
-    (caution,) = annsim.study(plane, "response", across="b", fixed={"a": 40}).results.findings
+    held, caution = annsim.study(plane, "response", across="b", fixed={"a": 40}).results.findings
+    assert held.startswith("a is outside the training range")
     assert "extrapolating" in caution
 
 

@@ -26,7 +26,11 @@ def unfitted():
     is_rare = x[:, 0] + dice.normal(0, 0.5, 90) > 1.4
     columns = [Column(name=f"x{place + 1}", values=x[:, place]) for place in range(3)]
     columns.append(Column(name="y", unit="MPa", role="target", values=y))
-    columns.append(Column(name="z", labels=("1st", "2nd"), values=1.0 * ~is_rare).as_target("classification"))
+    columns.append(
+        Column(name="z", kind="category", labels=("1st", "2nd"), values=1.0 * ~is_rare).as_target(
+            "classification"
+        )
+    )
     return Project(data=Dataset.prepare(Table(name="试验", columns=tuple(columns))))
 
 
@@ -94,6 +98,9 @@ def parts_of_results(user):
         user.click(opener)
         yield owner.menu
         owner.menu.close()
+    user.click(turn_to(user, 4).form.mixer)
+    yield (dialog := user.dialog())
+    dialog.reject()
     (dialog := ClassWeightsDialog(user.window, user.document, "z", ["1st", "2nd"])).open()
     yield dialog
     dialog.reject()

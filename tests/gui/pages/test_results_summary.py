@@ -161,7 +161,10 @@ def test_any_row_becomes_the_model_and_the_table_stays(user):
     assert "it is linear" in summary.verdict.text()
     user.click(summary.models.more)
     user.pick(summary.models.menu, "Copy table")
-    assert [row[:2] for row in clipboard_rows()[:2]] == [["model", "weights"], ["Mean", str(fitted().model_table.models[0].n_weights)]]
+    assert [row[:2] for row in clipboard_rows()[:2]] == [
+        ["model", "weights"],
+        ["Mean", str(fitted().model_table.models[0].n_weights)],
+    ]
     user.click(user.window.top_bar.undo)
     user.settle()
     assert summary.models.list.radios[model_in_use(fitted()).key].isChecked()
@@ -194,6 +197,9 @@ def test_a_rare_class_leads_and_the_threshold_trades_misses_for_false_alarms(use
     user.choose(user.window.results_page.target, "z")
     classes = summary.classes
     assert summary.scores.cards[0].title.text() == "Recall of 1st, held out"
+    recall = summary.scores.cards[0].value.score
+    low, high = map(float, recall.interval.rstrip("%").split(" to "))
+    assert low < float(recall.value.rstrip("%")) < high
     before = classes.results.counts.matrix
     for _step in range(4):
         QTest.keyClick(classes.decision.slider, Qt.Key.Key_PageDown)
