@@ -140,16 +140,19 @@ def test_pure_noise_does_not_look_better_than_the_mean_nor_far_worse(kind):
 
 @pytest.mark.parametrize(("bend", "most"), [(0, 1.2), (1, 0.3)])
 def test_on_new_rows_it_matches_the_linear_model_on_a_line_and_beats_it_on_a_curve(bend, most):
-    random = np.random.default_rng(1)
-    inputs = random.uniform(-2, 2, (1060, 3))
-    targets = inputs @ [1, 2, 3] + bend * np.sin(2 * inputs[:, 0]) + random.normal(0, 0.1, 1060)
-    data = data_of(inputs[:60], targets[:60])
-    new = data_of(inputs[60:], targets[60:]).but(coding=data.coding)
-    mix, linear = (
-        np.mean((predictions(designed(rule, data).whole, new) - targets[60:]) ** 2)
-        for rule in (MixModel, RidgeModel)
-    )
-    assert mix < most * linear
+    ratios = []
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        inputs = random.uniform(-2, 2, (1060, 3))
+        targets = inputs @ [1, 2, 3] + bend * np.sin(2 * inputs[:, 0]) + random.normal(0, 0.1, 1060)
+        data = data_of(inputs[:60], targets[:60])
+        new = data_of(inputs[60:], targets[60:]).but(coding=data.coding)
+        mix, linear = (
+            np.mean((predictions(designed(rule, data).whole, new) - targets[60:]) ** 2)
+            for rule in (MixModel, RidgeModel)
+        )
+        ratios.append(mix / linear)
+    assert np.mean(ratios) < most
 
 
 @pytest.mark.parametrize("n_bits", [2, 3, 6])
