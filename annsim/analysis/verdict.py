@@ -29,6 +29,7 @@ from annsim.project.project import Project
 from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel
 
 RARE = 0.5  # a class is rare if it has under this part of an equal share of the rows
+SLIGHT_GAIN = 0.1  # of the loss, or a twentieth of the RMSE
 LARGE_GAIN = 1 / 3  # of the loss, or about a fifth of the RMSE: past it, two models are not alike
 LEAST_SHORTFALL = 0.1  # the share of the test rows by which they must miss a claim to refute it
 
@@ -227,6 +228,8 @@ def _doubt(held_out: ActualVsPredicted, tested: ActualVsPredicted) -> str:
 def _beside_linear(data: Dataset, own: HeldOutScores, linear: HeldOutScores) -> str:
     """The ending of a claim. A large gap that may be chance does not make two models alike."""
     ahead, behind = (lead(data, [a.found], [b.found]) for a, b in ((own, linear), (linear, own)))
+    if ahead.is_clear and ahead.gain < SLIGHT_GAIN:
+        return _("{claim}, a little better than a linear model.")
     if ahead.is_clear:
         return _("{claim}, clearly better than a linear model.")
     if behind.is_clear:

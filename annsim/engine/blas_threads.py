@@ -42,6 +42,17 @@ def _thread_count() -> int:
     return min(int(given), N_CORES)
 
 
+def _set_threads(library: Any, count: int) -> None:
+    """Set a library's thread count, from any thread.
+
+    From version 3.8 on, threadpoolctl heeds only the thread that set OpenBLAS's count first, until
+    that thread gives up its control.
+    """
+    if hasattr(library, "clear_controlling_thread"):
+        library.clear_controlling_thread(force=True)
+    library.set_num_threads(count)
+
+
 @contextmanager
 def blas_threads() -> Iterator[None]:
     """Keep BLAS on the calling thread, unless ANNSIM_THREADS asks for more threads.
@@ -57,7 +68,7 @@ def blas_threads() -> Iterator[None]:
             counts = ((library, library.get_num_threads()) for library in _blas_libraries())
             _SharedLimit.earlier = [(library, n) for library, n in counts if n != wanted]
             for library, _count in _SharedLimit.earlier:
-                library.set_num_threads(wanted)
+                _set_threads(library, wanted)
         _SharedLimit.count += 1
     try:
         yield
@@ -66,4 +77,4 @@ def blas_threads() -> Iterator[None]:
             _SharedLimit.count -= 1
             if _SharedLimit.count == 0:
                 for library, count in _SharedLimit.earlier:
-                    library.set_num_threads(count)
+                    _set_threads(library, count)

@@ -24,6 +24,7 @@ from annsim.rules.base import Rule
 from annsim.rules.registry import RULES
 from annsim.studies.race_results import results
 from annsim.studies.runner.pool import Run, Runner, StudyPlan, half_the_cores
+from annsim.studies.runner.rivals import tunable
 
 Recipe = tuple[Stage, ...]
 
@@ -46,7 +47,7 @@ def entrants(
     A setting goes to the rules that have it. With no `rules`, the project's own is varied, or
     else the usual few are raced.
     """
-    vary, settings = vary or {}, settings or {}
+    project, vary, settings = tunable(project), vary or {}, settings or {}
     if not rules:
         check_trainable(project)
         rules = [recipe_name(project.recipe)] if vary else usual_rules(project)
@@ -104,6 +105,7 @@ def suitable_rules(project: Project) -> list[str]:
 
 def usual_rules(project: Project) -> list[str]:
     """The rules that are raced by default: the project's own, and a few that share its measure."""
+    project = tunable(project)
     rule, own = project.recipe[-1].rule, recipe_name(project.recipe)
     suitable, measure = suitable_rules(project), rule.measure.name
     candidates = [

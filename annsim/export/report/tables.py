@@ -10,12 +10,11 @@ from annsim.analysis.scores.table import score_tables, score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
 from annsim.analysis.statistics import present_statistics
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.split import SUBSET_TITLES, Subset
+from annsim.data.split import SUBSET_TITLES
 from annsim.errors import InputError
 from annsim.export.report.blocks import Headline, ReportTable, with_minus
 from annsim.formatting import short_number
 from annsim.i18n import _, listing, paragraph_of
-from annsim.project.compared_models import model_in_use
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.study import Results
@@ -42,19 +41,11 @@ def score_report_tables(
     project: Project, scores: ByTarget, baseline: ByTarget
 ) -> Iterator[ReportTable]:
     """The score table of each target."""
-    # The "test" scores of a model from the table of models are its folds', if no row is set aside.
-    is_of_folds = model_in_use(project) and not project.dataset.rows(Subset.test).size
-    test = _(SUBSET_TITLES["test"])
-    renamed = {
-        test: _("held out"),
-        _("linear, {subset}").format(subset=test): _("linear, held out"),
-    }
     for table in score_tables(project, scores, baseline)[:MOST_TARGETS]:
         remarks = _remarks(list(table.rows), len(table.headings) > table.n_own)
-        headings = [renamed.get(each, each) if is_of_folds else each for each in table.headings]
         yield ReportTable(
             _("Scores for {target}, in the data's units").format(target=table.title),
-            [_("score"), *headings],
+            [_("score"), *table.headings],
             [[title, *map(with_minus, values)] for title, *values in table.texts()],
             note=paragraph_of(filter(None, [table.disclosure, *remarks])),
             mention=_("{label} gives every score."),

@@ -69,3 +69,8 @@ def _with_validation(data: Dataset) -> Dataset:
     in_order = split.draw(training.size, in_order=True)
     subsets[training] = in_order if data.is_sequence else split.draw_groups(data.groups[training])
     return redivided(data, subsets, validation=split.validation * (1 - data.split.test / 100))
+
+
+def tunable(project: Project) -> Project:
+    """The project, or a penalised BP network in place of an automatic rule and its model."""
+    return penalised_bp(project) if is_automatic(project) and project.data else project

@@ -18,7 +18,7 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.recipe import Stage, find_setting, rule_names
 from annsim.rules.building import chain, hidden_layer
 from annsim.studies.race import listed, usual_rules
-from annsim.studies.runner.rivals import is_automatic, penalised_bp, with_penalty
+from annsim.studies.runner.rivals import is_automatic, penalised_bp, tunable, with_penalty
 from annsim.studies.runner.study_run import Variant
 
 MOST_VALUES = 200
@@ -38,11 +38,6 @@ USUAL_VALUES = {
 }
 _NUMBER = r"(\d*\.?\d+(?:e[-+]?\d+)?)"
 _RANGE = re.compile(rf"{_NUMBER}(?:(?::{_NUMBER})?:|-|–|~){_NUMBER}")  # as 2:2:20, or 1-6
-
-
-def tunable(project: Project) -> Project:
-    """The project, or a penalised BP network in place of an automatic rule and its model."""
-    return penalised_bp(project) if is_automatic(project) and project.data else project
 
 
 def settings_of(project: Project) -> dict[str, str]:
@@ -130,7 +125,10 @@ def with_value(project: Project, setting: str, value: str) -> Project:
     """The project, untrained, with one setting of a sweep changed to `value`."""
     project = setup.reset(project)
     if is_automatic(project) and project.data:
-        changed = with_value(penalised_bp(project), setting, value)
+        plain = penalised_bp(project)
+        if setting == "decay":  # trainbr finds its own, and so has no such setting
+            plain = setup.with_rule(plain, "lbfgs")
+        changed = with_value(plain, setting, value)
         return with_penalty(changed) if setting in ("hidden", "layers") else changed
     if setting == "rule" or setting not in SET_UP_TITLES:
         if setting == "rule":

@@ -212,3 +212,9 @@ def test_cancelling_leaves_no_work_behind():
         with pytest.raises(InterruptedError):
             automatic_fit(build(*hill(2000)), pool, on_progress=cancel)
     assert jobs[-1].cancelled()
+
+
+def test_races_and_sweeps_of_a_fit_are_of_a_plain_network(fitted):
+    race = annsim.study(fitted, "race", rules=["traingd", "trainlm"], settings={"epochs": 5})
+    sweep = annsim.study(fitted, "sweep", setting="decay", values="0.001, 0.1")
+    assert race.finished == 2 and sweep.is_complete

@@ -18,7 +18,8 @@ def method_sentences(shares: Mapping[Candidate, float], has_ramps: bool) -> list
         _("The members and their shares are: {members}.").format(members=listing(named)),
         _(
             "The shares were chosen from held-out predictions by non-negative stacking (Breiman, "
-            "1996), drawn towards 1/(mean squared error)², and the mean takes what is left."
+            "1996), drawn towards 1/(mean squared error)². The mean takes what is left of 100%, which "
+            "is negative where the members are too cautious."
         ),
         _(
             "Rectifier networks were trained by L-BFGS with a weight penalty. The other members' "
