@@ -59,7 +59,8 @@ class ClassResults:
         )
         counts = ConfusionCounts(classes, confusion(found.actual, found.predicted, len(classes)))
         rarest = min(reversed(classes), key=lambda name: by_class["rows"][name] or 0)
-        return cls(verdict.target, counts, sheet, curves_of(found, classes), rarest)
+        curves = curves_of(found, classes, classes.index(rarest))
+        return cls(verdict.target, counts, sheet, curves, rarest)
 
 
 class ClassesCard(ResultCard):

@@ -24,7 +24,7 @@ from annsim.i18n import _
 
 LINE_HEIGHT = 2.46  # in units of the font size
 SIDE = 8  # pixels before the first column and after the last
-MOST_TICKS = 6
+FEWEST_TICKS, MOST_TICKS = 4, 6  # that room is made for; rounding may leave half of them
 WILD = 3  # the scale ends at this many times the first model's error, however bad another is
 NAME_SHARE, SCALE_SHARE = 11, 10  # of the room that the numbers leave
 
@@ -53,7 +53,7 @@ class _ErrorScale(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, line, middle = theme.current(), self._line, self.height() / 2
         room = digits_width(len(f"{float(f'{self._end:.2g}'):g}") + 2.5)
-        ticks = round_ticks(0, self._end, min(MOST_TICKS, max(self.width() // room, 2)))
+        ticks = round_ticks(0, self._end, min(MOST_TICKS, max(self.width() // room, FEWEST_TICKS)))
         with QPainter(self) as painter:
             for tick in ticks.tolist():
                 x = round(self._x(tick))

@@ -97,7 +97,10 @@ class ScoresSection(QStackedWidget):
         for page in (self._blank, self._cards, self._notice):
             self.addWidget(page)
         ViewUpdater(self, document, _compute, self._draw, Scores.needs)
-        document.setup_changed.connect(partial(self.setCurrentWidget, self._blank))
+        document.setup_changed.connect(self._hide_old_scores)
+
+    def _hide_old_scores(self) -> None:
+        self.setCurrentWidget(self._blank)
 
     def _draw(self, shown: _Shown | None) -> None:
         self.shown = shown

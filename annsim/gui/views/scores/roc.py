@@ -18,15 +18,15 @@ from annsim.i18n import _
 MOST_CURVES = 10
 
 
-def curves_of(part: ActualVsPredicted, classes: Sequence[str]) -> dict[str, Roc]:
+def curves_of(part: ActualVsPredicted, classes: Sequence[str], of_two: int = 1) -> dict[str, Roc]:
     """The ROC curve of each class, or of the worst MOST_CURVES classes.
 
-    Two classes give one curve, since the other would only mirror it.
+    Two classes give one curve, that of class number `of_two`, since the other would only mirror it.
     """
     curves = {
         name: roc_curve(part.actual == number, part.strengths[:, number])
         for number, name in enumerate(classes)
-        if number > 0 or len(classes) > 2
+        if number == of_two or len(classes) > 2
     }
     drawable = [name for name, curve in curves.items() if curve.true_rate.size]
     worst = sorted(drawable, key=lambda name: curves[name].area)[:MOST_CURVES]
