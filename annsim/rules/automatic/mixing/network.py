@@ -15,6 +15,7 @@ from annsim.rules.automatic.mixing.features import Features
 from annsim.rules.building import COLUMN_SPACING, input_layer, output_layer
 
 ROW_SPACING = 330.0
+WIDE_SPACING = 2 * COLUMN_SPACING  # leaves room for the pictures of several links
 
 # What a layer is for. A member that has no hidden layer is part of the output layer.
 Role = Literal["input", "ramps", "tansig", "gaussian", "poslin", "ramp_gaussian", "output"]
@@ -77,12 +78,12 @@ def mix_network(coding: Coding, sizes: dict[Role, int]) -> Network:
                 name=_(place.name),
                 size=sizes[role],
                 activation=place.activation,
-                position=(place.column * COLUMN_SPACING, place.row * ROW_SPACING),
+                position=(place.column * WIDE_SPACING, place.row * ROW_SPACING),
             )
             is_radial = place.activation == "exp"
             radial = {"kind": "distance", "widths": "input", "start": "vacant"}
             layers[role] = layer.but(**radial) if is_radial else layer
-    layers["output"] = output_layer(coding).but(position=(3 * COLUMN_SPACING, 0.0))
+    layers["output"] = output_layer(coding).but(position=(3 * WIDE_SPACING, 0.0))
     links = (Link(source=source, target=target) for source, target in _link_ends(layers))
     return Network.checked(layers=tuple(layers.values()), links=tuple(links))
 
