@@ -16,8 +16,10 @@ from statistics import geometric_mean, mean
 from typing import NamedTuple
 
 import annsim
+from annsim.analysis.verdict import verdicts
 from tests.benchmarks import accuracy_cases as cases
 from tests.benchmarks.accuracy_fits import OwnResult, Result, by_annsim, by_catboost, by_release
+from tests.studies.fitting.test_automatic import noise
 
 FITS_IN_CROSS_VALIDATION = 4  # five fits on four fifths of the rows take at least as long as these
 
@@ -128,7 +130,15 @@ def sizes(folder, checkout):
     show(f"time of 100,000 rows ÷ that of 10,000, which is {fewer:.0f} s", more / fewer, most=10)
 
 
-def main(checkout=None, parts=(small_tables, fresh_tables, fine_detail, sizes)):
+def pure_noise(_folder, _checkout):
+    print("\nSeeds of 20 in which the verdict on pure noise is that nothing was found")
+    for kind in ("plain", "repeated", "grouped", "wide"):
+        tables = (noise(kind, seed) for seed in range(20))
+        found = [verdicts(annsim.fit(cells, "y", **options))[0] for cells, options in tables]
+        show(kind, sum(each.sentence.startswith("Nothing") for each in found), 19, 20)
+
+
+def main(checkout=None, parts=(small_tables, fresh_tables, fine_detail, sizes, pure_noise)):
     if not cases.SHARED_DATA.is_dir():
         sys.exit(f"This benchmark needs the data in {cases.SHARED_DATA}.")
     warnings.simplefilter("ignore")  # some test rows lie beyond the training rows

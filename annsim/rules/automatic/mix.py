@@ -17,14 +17,20 @@ from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Fi
 from annsim.rules.automatic.mixing.candidates import (
     COMMITTEE,
     PENALTIES_KEPT,
-    Candidate,
+    MemberKind,
     candidates_for,
     layer_sizes,
 )
 from annsim.rules.automatic.mixing.features import Features
 from annsim.rules.automatic.mixing.members import poslin_member
 from annsim.rules.automatic.mixing.method import method_sentences
-from annsim.rules.automatic.mixing.network import Member, Role, layers_by_role, merged, mix_network
+from annsim.rules.automatic.mixing.network import (
+    MixMember,
+    Role,
+    layers_by_role,
+    merged,
+    mix_network,
+)
 from annsim.rules.automatic.mixing.shares import squared_errors, stacked_shares
 from annsim.rules.automatic.plain import Examples, learning_rows
 from annsim.rules.refusal import Refusal
@@ -120,14 +126,16 @@ class Mixer:
         """One wide network with next to no penalty: there is no noise, and no new row can come."""
         size, axes = self.sizes["poslin"], np.eye(self.features.owners.size)
         train = partial(poslin_member, size, EXACT_PENALTY, axes, epochs=EXACT_EPOCHS)
-        (member,) = self._trained([(Candidate("poslin", "", train), self.rows)])
+        (member,) = self._trained([(MemberKind("poslin", "", train), self.rows)])
         whole = merged(self.network, self.features, [(member, np.ones(self.network.n_outputs))])
         sentence = _(
             "The table lists every case, so one network of {size} rectifiers learned all of it."
         )
         return Design(whole, (), [sentence.format(size=size)])
 
-    def _trained(self, jobs: list[tuple[Candidate, np.ndarray]], stage: int = 0) -> list[Member]:
+    def _trained(
+        self, jobs: list[tuple[MemberKind, np.ndarray]], stage: int = 0
+    ) -> list[MixMember]:
         """Each candidate, trained on its rows from a seed of its own."""
         return self.request.do_tasks(
             partial(_member, candidate, self.examples, rows, [self.request.seed, stage, number])
@@ -151,7 +159,7 @@ class Mixer:
         shares[kept] = stacked_shares(net_inputs[kept], targets, activation)
         return shares
 
-    def _fold_model(self, members: list[Member], shares: np.ndarray) -> FittedNetwork:
+    def _fold_model(self, members: list[MixMember], shares: np.ndarray) -> FittedNetwork:
         """A fold's model has one network of each kind, where the whole model has a committee."""
         sizes = dict(self.sizes)
         for role in ("poslin", "tansig"):
@@ -163,7 +171,7 @@ class Mixer:
         ]
         return merged(network, self.features, parts)
 
-    def _whole_model(self, shares: np.ndarray, by_fold: list[list[Member]]) -> FittedNetwork:
+    def _whole_model(self, shares: np.ndarray, by_fold: list[list[MixMember]]) -> FittedNetwork:
         """The model of all the rows. A committee is its networks of `by_fold`, if there are any.
 
         Between them, those have learned from every row. Other members are trained afresh.
@@ -183,8 +191,12 @@ class Mixer:
 
 
 def _member(
-    candidate: Candidate, examples: Examples, rows: np.ndarray, seed: list[int], control: JobControl
-) -> Member:
+    candidate: MemberKind,
+    examples: Examples,
+    rows: np.ndarray,
+    seed: list[int],
+    control: JobControl,
+) -> MixMember:
     control.check()
     with blas_threads():
         return candidate.train(examples.take(rows), np.random.default_rng(seed), control)

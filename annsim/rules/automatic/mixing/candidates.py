@@ -19,7 +19,7 @@ from annsim.rules.automatic.mixing.features import (
 )
 from annsim.rules.automatic.mixing.gaussian import ROWS_IN_A_CENTRE, gaussian_member
 from annsim.rules.automatic.mixing.members import Random
-from annsim.rules.automatic.mixing.network import Member, Role
+from annsim.rules.automatic.mixing.network import MixMember, Role
 from annsim.rules.automatic.plain import Examples, has_two_values
 from annsim.rules.building import output_activation
 
@@ -32,12 +32,12 @@ MOST_RAMPED_INPUTS = 40
 MOST_ADDITIVE_COLUMNS = 600
 
 
-class Candidate(NamedTuple):
+class MemberKind(NamedTuple):
     """A kind of member, and the function that trains one."""
 
     name: str  # as in --json
     title: str  # as in a sentence
-    train: Callable[[Examples, Random, JobControl], Member]
+    train: Callable[[Examples, Random, JobControl], MixMember]
     is_committee: bool = False  # whether several are averaged, as they start at random
     penalty: float | None = None  # of a poslin network
 
@@ -68,16 +68,18 @@ def _between(least: int, wanted: int, most: int) -> int:
 
 def candidates_for(
     sizes: dict[Role, int], features: Features, examples: Examples, chooses: bool, random: Random
-) -> list[Candidate]:
+) -> list[MemberKind]:
     """The members that fit into layers of these sizes. The first is the mean."""
     n_inputs, n_features = features.n_inputs, features.owners.size
     found = [
-        Candidate("mean", _("the mean"), members.mean_member),
-        Candidate("linear", _("a linear model"), partial(members.linear_member, n_inputs, chooses)),
+        MemberKind("mean", _("the mean"), members.mean_member),
+        MemberKind(
+            "linear", _("a linear model"), partial(members.linear_member, n_inputs, chooses)
+        ),
     ]
     if n_features <= MOST_ADDITIVE_COLUMNS:
         train = partial(members.additive_member, features)
-        found.append(Candidate("additive", _("a sum of one curve for each input"), train))
+        found.append(MemberKind("additive", _("a sum of one curve for each input"), train))
 
     radial: list[tuple[Role, np.ndarray, str]] = [
         ("gaussian", np.ones(n_inputs), _("{size} Gaussians on the inputs")),
@@ -86,7 +88,7 @@ def candidates_for(
     for role, scales, title in radial:
         if role in sizes and len(examples) >= 2 * ROWS_IN_A_CENTRE:
             train = partial(gaussian_member, role, sizes[role], scales, features.owners)
-            found.append(Candidate(role, title.format(size=sizes[role]), train))
+            found.append(MemberKind(role, title.format(size=sizes[role]), train))
 
     if not examples.are_classes and (room := sizes.get("tansig", 0) // COMMITTEE) > FEW_TANSIG:
         axes = _axes(examples.inputs[:, :n_inputs], TANSIG_COMPONENTS, random)
@@ -94,7 +96,7 @@ def candidates_for(
             if members.tansig_rows(size, len(axes), examples.targets.shape[1]):
                 title = _("a committee of networks of {size} tansig neurons").format(size=size)
                 train = partial(members.tansig_member, size, axes)
-                found.append(Candidate(name, title, train, True))
+                found.append(MemberKind(name, title, train, True))
 
     if size := sizes["poslin"] // (COMMITTEE * PENALTIES_KEPT):
         axes = _axes(examples.inputs, min(len(examples), MOST_COMPONENTS), random)
@@ -102,7 +104,7 @@ def candidates_for(
         for penalty in PENALTIES:
             named = f"poslin {penalty}", title.format(size=size, penalty=penalty)
             train = partial(members.poslin_member, size, penalty, axes)
-            found.append(Candidate(*named, train, True, penalty))
+            found.append(MemberKind(*named, train, True, penalty))
     return found
 
 

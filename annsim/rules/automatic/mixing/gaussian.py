@@ -12,7 +12,7 @@ import numpy as np
 from annsim.job_control import JobControl
 from annsim.rules.automatic.mixing.features import sampled
 from annsim.rules.automatic.mixing.members import Random, inverse_root, logistic_on
-from annsim.rules.automatic.mixing.network import Member, Role, gaussians
+from annsim.rules.automatic.mixing.network import MixMember, Role, gaussians
 from annsim.rules.automatic.plain import Examples
 
 ROWS_IN_A_CENTRE = 3  # at least, so that no centre is one of the user's rows
@@ -30,7 +30,7 @@ def gaussian_member(
     examples: Examples,
     random: Random,
     control: JobControl,
-) -> Member:
+) -> MixMember:
     """A layer of `size` Gaussians on the first features, which start out multiplied by `scales`."""
     from scipy.optimize import minimize  # slow to import
 
@@ -59,7 +59,7 @@ def gaussian_member(
         deviation = np.sqrt(abs((targets * (targets - basis @ slopes.T)).mean()) / penalty)
         slopes, means = logistic_on(basis * deviation, examples, control)
         slopes = slopes * deviation
-    return Member(role, slopes @ root, means, centres / scales, 1 / (scales * steepness))
+    return MixMember(role, slopes @ root, means, centres / scales, 1 / (scales * steepness))
 
 
 def placed_centres(points: np.ndarray, size: int, random: Random) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The members of the mix that are weighted sums: the mean, lines, curves and small networks.
 
-Each function makes a `Member` from examples whose inputs are `Features`.
+Each function makes a `MixMember` from examples whose inputs are `Features`.
 """
 
 from dataclasses import replace
@@ -12,7 +12,7 @@ from annsim.network.layout import Layout
 from annsim.network.model import Layer
 from annsim.rules.automatic.mean import constant_net_inputs
 from annsim.rules.automatic.mixing.features import Features, sampled
-from annsim.rules.automatic.mixing.network import Member, Role
+from annsim.rules.automatic.mixing.network import MixMember, Role
 from annsim.rules.automatic.penalised import penalised_fit
 from annsim.rules.automatic.plain import Examples
 from annsim.rules.automatic.training import trained_weights
@@ -34,23 +34,23 @@ SHARED_WEIGHTS = 3  # how many weights' worth of evidence says that all inputs m
 LOGIT_SCALE = 6  # a change in a probability is about this much larger in its net input
 
 
-def mean_member(examples: Examples, _random: Random, _control: JobControl) -> Member:
+def mean_member(examples: Examples, _random: Random, _control: JobControl) -> MixMember:
     intercepts = constant_net_inputs(examples)
-    return Member("output", np.zeros((intercepts.size, 0)), intercepts)
+    return MixMember("output", np.zeros((intercepts.size, 0)), intercepts)
 
 
 def linear_member(
     n_inputs: int, chooses: bool, examples: Examples, random: Random, control: JobControl
-) -> Member:
+) -> MixMember:
     """The linear model, so that the mix is never much worse than that."""
     plain = replace(examples, inputs=examples.inputs[:, :n_inputs])
     fit = penalised_fit(plain, chooses, int(random.integers(2**31)), control)
-    return Member("output", fit.slopes, fit.intercepts)
+    return MixMember("output", fit.slopes, fit.intercepts)
 
 
 def additive_member(
     features: Features, examples: Examples, _random: Random, control: JobControl
-) -> Member:
+) -> MixMember:
     """A sum of one curve for each input: ridge regression with a penalty for each input's columns.
 
     The penalties are those that make the data most probable (MacKay, 1992), so an input that does
@@ -79,7 +79,7 @@ def additive_member(
         slopes = slopes * deviations
     else:
         slopes = np.linalg.solve(gram + np.diag(penalties), products).T
-    return Member("output", slopes * features.balance, means - slopes @ centre)
+    return MixMember("output", slopes * features.balance, means - slopes @ centre)
 
 
 def inverse_root(matrix: np.ndarray) -> np.ndarray:
@@ -109,7 +109,7 @@ def poslin_member(
     random: Random,
     control: JobControl,
     epochs: int = POSLIN_EPOCHS,
-) -> Member:
+) -> MixMember:
     """A layer of rectifiers, trained by L-BFGS with a weight penalty."""
     n_weights = size * (len(axes) + examples.targets.shape[1])
     examples = examples.take(sampled(len(examples), max(POSLIN_WORK / n_weights, 2000), random))
@@ -126,7 +126,7 @@ def tansig_rows(size: int, n_axes: int, n_outputs: int) -> float:
 
 def tansig_member(
     size: int, axes: np.ndarray, examples: Examples, random: Random, control: JobControl
-) -> Member:
+) -> MixMember:
     """A few tansig neurons, trained by Bayesian regularisation."""
     most = tansig_rows(size, len(axes), examples.targets.shape[1])
     examples, rule = examples.take(sampled(len(examples), most, random)), BayesianRegularisation()
@@ -150,14 +150,14 @@ def _network_member(
     examples: Examples,
     random: Random,
     control: JobControl,
-) -> Member:
+) -> MixMember:
     """A network that is trained on the features' components along `axes`, and multiplied back."""
     components = replace(examples, inputs=examples.inputs[:, : axes.shape[1]] @ axes.T)
     hidden = Layer(name="hidden", size=size, activation=role)
     incoming, biases, outgoing, intercepts = _trained(
         components, rule, epochs, control, hidden, random
     )
-    return Member(role, outgoing, intercepts, incoming @ axes, biases)
+    return MixMember(role, outgoing, intercepts, incoming @ axes, biases)
 
 
 def _trained(

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from annsim.i18n import _, listing
-from annsim.rules.automatic.mixing.candidates import Candidate
+from annsim.rules.automatic.mixing.candidates import MemberKind
 
 
-def method_sentences(shares: Mapping[Candidate, float], has_ramps: bool) -> list[str]:
+def method_sentences(shares: Mapping[MemberKind, float], has_ramps: bool) -> list[str]:
     """The sentences for a mix, given each candidate's share of it."""
     named = [
         _("{member} ({share:.0%})").format(member=candidate.title, share=share)
@@ -18,8 +18,8 @@ def method_sentences(shares: Mapping[Candidate, float], has_ramps: bool) -> list
         _("The members and their shares are: {members}.").format(members=listing(named)),
         _(
             "The shares were chosen from held-out predictions by non-negative stacking (Breiman, "
-            "1996), drawn towards 1/(mean squared error)². The mean takes what is left of 100%, which "
-            "is negative where the members are too cautious."
+            "1996), drawn towards 1/(mean squared error)². The mean takes what is left of 100%, "
+            "which is negative where the members are too cautious."
         ),
         _(
             "Rectifier networks were trained by L-BFGS with a weight penalty. The other members' "

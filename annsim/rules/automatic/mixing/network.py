@@ -39,7 +39,7 @@ _HIDDEN: dict[Role, _Place] = {
 
 
 @dataclass(frozen=True)
-class Member:
+class MixMember:
     """One model in the mix. It takes the first so many features, and gives the net inputs."""
 
     role: Role
@@ -124,7 +124,7 @@ def layers_by_role(network: Network) -> dict[Role, Layer] | None:
 
 
 def merged(
-    network: Network, features: Features, members: Iterable[tuple[Member, np.ndarray]]
+    network: Network, features: Features, members: Iterable[tuple[MixMember, np.ndarray]]
 ) -> FittedNetwork:
     """The network whose net inputs are Σ share·member, given each member's share of each output.
 
