@@ -36,7 +36,7 @@ def shown(user):
 
 
 def press_fit(user):
-    user.show_data()
+    user.click(user.window.top_bar.switch["data"])
     user.click(user.window.top_bar.buttons["fit_data"])
 
 
