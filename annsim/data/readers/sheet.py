@@ -119,7 +119,7 @@ class Sheet:
         """The sheet with its columns as lines."""
         height, width = self.filled.shape
         # A title above the table would become a column, and hide the names.
-        top = int(np.argmax(self.filled.sum(axis=1) > 1))
+        top = int(np.argmax(self.filled.sum(axis=1) > 1)) if height else 0
         columns = ([*[""] * top, *self.cells_down(at, top, height)] for at in range(width))
         return Sheet(columns, not self.is_turned)
 

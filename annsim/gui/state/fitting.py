@@ -1,4 +1,4 @@
-"""`Fitting`, which runs the automatic fit and the other jobs that make a model or score one."""
+"""`FitJobs`, which runs the automatic fit and the other jobs that make a model or score one."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -24,7 +24,7 @@ UNTOUCHED_FIELDS = ("notes", "stickies", "views", "studies", "past_runs")
 # The functions of `annsim.studies.fitting` are imported late, as they would delay the start.
 
 
-class Fitting(QObject):
+class FitJobs(QObject):
     """The state of the fit, which the Results page shows. It outlasts the page's widgets.
 
     The project changes only when a job ends, and then by one undo step.

@@ -34,7 +34,7 @@ from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.state.document import Document
-from annsim.gui.state.fitting import Fitting
+from annsim.gui.state.fitting import FitJobs
 from annsim.gui.state.rows_to_predict import RowsToPredict
 from annsim.gui.state.studying import Studying
 from annsim.gui.system import theme
@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
         self.files: FileCommands = FileCommands(self, self.document, self._open_data)
         self.data: DataCommands = DataCommands(self, self.document, self.files)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
-        self.fitting: Fitting = Fitting(self.document)
+        self.fitting: FitJobs = FitJobs(self.document)
         self.studying: Studying = Studying(self.document)
         self.rows_to_predict: RowsToPredict = RowsToPredict(self.document)
         self.start_page: StartPage | None = None

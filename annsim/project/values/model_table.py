@@ -86,6 +86,8 @@ class ComparedModel(Value):
     @property
     def n_weights(self) -> int:
         """The number of weights, not counting those that are cut or belong to vacant neurons."""
+        if self.key == MEAN:  # only its biases are learned
+            return self.network.n_outputs
         if self.weights is None:
             return self.n_fold_weights or self.network.n_weights
         return Layout(self.network).in_use(self.weights)[1]

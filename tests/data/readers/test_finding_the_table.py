@@ -435,3 +435,9 @@ def test_a_class_called_average_is_data(saved):
     grades = ["Poor", "Good", "Average"] * 4
     rows = [["grade", *NAMES], *([g, *row] for g, row in zip(grades, TABLE[1:], strict=True))]
     assert numbers(found_in(saved(rows))) == NUMBERS.tolist()
+
+
+def test_an_empty_file_that_is_to_be_turned_is_refused_with_a_sentence(tmp_path):
+    (tmp_path / "empty.csv").write_text("")
+    with pytest.raises(InputError):
+        read_table(tmp_path / "empty.csv", transpose=True)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from annsim.gui.pages.results.model_list import ModelList
 from annsim.gui.state.document import Document
-from annsim.gui.state.fitting import Fitting
+from annsim.gui.state.fitting import FitJobs
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, label, row
 from annsim.gui.widgets.text_width import digits_width
@@ -15,9 +15,9 @@ WIDTH = 100  # in digits
 
 
 class FitInProgress(QWidget):
-    """Follows a `Fitting` until its fit ends."""
+    """Follows a `FitJobs` until its fit ends."""
 
-    def __init__(self, document: Document, fitting: Fitting) -> None:
+    def __init__(self, document: Document, fitting: FitJobs) -> None:
         super().__init__()
         self._jobs, self._fitting = document.jobs, fitting
         title = label(_("Trying models on held-out rows…"), "verdict")

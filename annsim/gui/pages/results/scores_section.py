@@ -15,7 +15,7 @@ from annsim.gui.pages.results.card import GAP, Commands, ResultCard, ScrolledTex
 from annsim.gui.pages.results.findings import in_present_language
 from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.state.document import Document
-from annsim.gui.state.fitting import Fitting
+from annsim.gui.state.fitting import FitJobs
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
@@ -64,7 +64,7 @@ def _short_equation(project: Project) -> tuple[RawEquation | None, str]:
 class ScoresSection(QStackedWidget):
     """The full table of scores, beside the equation and the account of the method."""
 
-    def __init__(self, document: Document, figures: FigureCommands, fitting: Fitting) -> None:
+    def __init__(self, document: Document, figures: FigureCommands, fitting: FitJobs) -> None:
         super().__init__()
         self._document, self._figures, self._fitting = document, figures, fitting
         self.shown: _Shown | None = None

@@ -14,7 +14,7 @@ from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.pages.results.study_forms import StudyForm, form_for
 from annsim.gui.pages.results.study_results import StudyResultsCard
 from annsim.gui.state.document import Document
-from annsim.gui.state.fitting import Fitting
+from annsim.gui.state.fitting import FitJobs
 from annsim.gui.state.studying import Studying, can_study
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
@@ -69,7 +69,7 @@ class StudySection(QStackedWidget):
         document: Document,
         figures: FigureCommands,
         studying: Studying,
-        fitting: Fitting,
+        fitting: FitJobs,
         kind: str,
     ) -> None:
         super().__init__()

@@ -13,7 +13,7 @@ from annsim.gui.pages.results.held_out_summary import HeldOutSummary
 from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.pages.results.own_scores import OwnScores, own_views
 from annsim.gui.state.document import Document
-from annsim.gui.state.fitting import Fitting
+from annsim.gui.state.fitting import FitJobs
 from annsim.gui.views.base import has_rows
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, row
 from annsim.i18n import _
@@ -39,7 +39,7 @@ class SummaryTab(Slot):
         document: Document,
         figures: FigureCommands,
         findings: FindingsFollower,
-        fitting: Fitting,
+        fitting: FitJobs,
         fit: Callable[[], object],
     ) -> None:
         """`fit` is the command Fit my data."""
