@@ -92,6 +92,7 @@ def suitable_rules(project: Project) -> list[str]:
 
     These are its own recipe, and every rule that can train its network with the same error measure.
     """
+    project = tunable(project)
     own, untrained = recipe_name(project.recipe), project.but(run=None)
     suitable = [] if own in RULES else [own]
     for name in RULES:

@@ -21,6 +21,7 @@ from annsim.project.templates.registry import TEMPLATES, example_for
 from annsim.project.values.study_specs import Race
 from annsim.studies import race
 from annsim.studies.run import run_study
+from annsim.studies.runner.rivals import tunable
 from tests.support import timeless, wavy_project
 
 
@@ -55,7 +56,8 @@ def test_the_rules_are_brought_to_one_measure():
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_every_template_offers_a_race_that_can_start(name):
     project = TEMPLATES[name].apply(Project())
-    assert project.recipe in [each.recipe for each in race.entrants(project)]
+    raced = tunable(project)  # an automatic rule has nothing to race, and a plain network stands in
+    assert raced.recipe in [each.recipe for each in race.entrants(project)]
     for rule in race.suitable_rules(project):
         race.entrants(project, [rule])
 

@@ -10,7 +10,7 @@ from annsim.gui.views.base import all_views
 from annsim.project.edits.table import with_edited_table
 from tests.analysis.model.test_steps import A, B, logs, ratio_model, table_of
 from tests.export.models import stepped, trained
-from tests.gui.dialogs.test_studies import opened
+from tests.gui.pages.test_results_studies import opened
 from tests.gui.views.test_views import open_view
 
 MODELS = {
@@ -59,8 +59,7 @@ def test_the_scores_disclose_a_test_row_that_was_excluded(start_annsim):
 
 def test_a_follower_can_be_bounded_but_not_held(start_annsim):
     user = start_annsim(ratio_model())
-    dialog = opened(user, "response")
-    assert [each.name for each in dialog.form.listed()] == ["a", "b"]
-    dialog.reject()
+    section = opened(user, "response")
+    assert [each.name for each in section.form.listed()] == ["a", "b"]
     form = opened(user, "optimise").form
     assert form.listed()[-1].name == "ratio" and form.numbers_of(form.listed()[-1]) == [None, None]
