@@ -27,6 +27,7 @@ from annsim.studies.runner.variants import expanded, settings_of, usual_values, 
 
 SIZES = ("hidden", "layers")
 USUAL_REPEATS = {"validation": 5, "folds": 1, "training": 20}
+MOST_LOSS_RATIO = 1.5  # to the lowest loss, of a network that is about as good: 22% more RMSE
 
 
 def spelt_out(project: Project, spec: Sweep) -> Sweep:
@@ -176,7 +177,7 @@ def _recommendation(
     """The value that a sweep recommends, if any, and the findings that explain it.
 
     It is the value with the lowest error. With `prefers_small`, it is the smallest network that the
-    lowest does not clearly beat.
+    lowest does not clearly beat, and whose loss is not far above the lowest.
     """
     losses = comparison.losses()
     if len(losses) < 2:
@@ -184,11 +185,13 @@ def _recommendation(
     best = min(losses, key=losses.__getitem__)
     lowest = _("The lowest error is with {value}.").format(value=comparison.variants[best].name)
     close = [place for place in losses if not comparison.lead(best, place).is_clear]
+    # A few wild predictions make a network's error both large and too uncertain to be ruled out.
+    good = [place for place in close if losses[place] <= MOST_LOSS_RATIO * losses[best]]
 
     def n_weights(place: int) -> int:
         return comparison.variants[place].project.network.n_weights
 
-    smallest = min(close, key=n_weights)
+    smallest = min(good, key=n_weights)
     if prefers_small and len(close) == 1 and best == max(losses, key=n_weights):
         advice = _("That is the largest network that was tried, so a larger one may do better.")
         return comparison.variants[best].name, (lowest, advice)
