@@ -17,6 +17,7 @@ from annsim.project.values.model_table import ComparedModel, ModelTable
 from annsim.rules.automatic.base import AutomaticRule
 
 LEFT_OUT = ("mse",)  # which the RMSE gives
+MACRO = ("precision", "recall", "f1")  # means over the classes; the summary gives each class's own
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,12 @@ class AllScores:
         return rows
 
     def _headings(self) -> list[Cell]:
-        return [_("target"), _("model"), _("subset"), *(_(SCORE_TITLES[k]) for k in self.keys)]
+        return [_("target"), _("model"), _("subset"), *map(_heading, self.keys)]
+
+
+def _heading(key: str) -> str:
+    title = _(SCORE_TITLES[key])
+    return _("macro {score}").format(score=title) if key in MACRO else title
 
 
 def all_scores(project: Project) -> AllScores:

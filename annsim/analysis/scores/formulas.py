@@ -65,8 +65,9 @@ def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
         covariance = np.mean((actual - actual.mean()) * (predicted - predicted.mean()))
         # The variance of a constant can be a rounding error above 0.
         variance = actual.var() if np.ptp(actual) else 0.0
+        deviation = predicted.std() if np.ptp(predicted) else 0.0
         scores = {
-            "r": covariance / (np.sqrt(variance) * predicted.std()),
+            "r": covariance / (np.sqrt(variance) * deviation),
             "r2": 1 - mse / variance,
             "mse": mse,
             "rmse": np.sqrt(mse),

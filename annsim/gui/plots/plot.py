@@ -179,7 +179,13 @@ class Axis(pyqtgraph.AxisItem):
             ]
         if self.is_time:
             return [f"{v + 0.0:.12g}" for v in values]
-        return [f"{v:,.8g}" if 1e3 <= abs(v) < 1e8 else f"{v + 0.0:.5g}" for v in values]
+        # Enough digits to tell neighbouring ticks apart, as on a curve that is nearly flat.
+        n_steps = abs(values[0] / (values[1] - values[0])) if len(set(values[:2])) == 2 else 0
+        digits = min(max(5, len(f"{n_steps:.0f}") + 1), 15)
+        return [
+            f"{v:,.{max(digits, 8)}g}" if 1e3 <= abs(v) < 1e8 else f"{v + 0.0:.{digits}g}"
+            for v in values
+        ]
 
 
 class Plot(pyqtgraph.PlotWidget):

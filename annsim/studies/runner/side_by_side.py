@@ -218,6 +218,8 @@ class SideBySide:
                 ]
                 if self.rounds.are_folds:
                     caption = _("Pooled over the folds, with its 90% interval")
+                    # The folds share their training rows, so this spread is no such interval.
+                    training = [Spread(each.mean, None, each.count) for each in training]
                     judged = bar_series(_("held out"), x, [self.score(p, at, key) for p in places])
                 else:
                     caption = _("Mean ± standard deviation")

@@ -5,7 +5,7 @@ from scipy.stats import mannwhitneyu
 
 import annsim
 from annsim.analysis.scores.classes import roc_curve, scores_by_class
-from annsim.analysis.scores.formulas import class_scores
+from annsim.analysis.scores.formulas import class_scores, regression_scores
 from annsim.analysis.scores.metrics import compare, error_histogram
 from annsim.data.split import Subset
 from annsim.studies.fitting.fit import build
@@ -65,3 +65,9 @@ def test_the_histogram_counts_every_residual_in_its_subset():
     edges, counts = error_histogram(compare(project, project.weights)[0])
     assert counts.sum(axis=1).tolist() == [70, 15, 15]
     assert edges[0] == -edges[-1]
+
+
+def test_a_constant_prediction_has_no_correlation():
+    predicted = np.full(150, 54.8)
+    assert predicted.std() > 0  # by rounding
+    assert regression_scores(np.linspace(13, 86, 150), predicted)["r"] is None

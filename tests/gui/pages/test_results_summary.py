@@ -163,7 +163,7 @@ def test_any_row_becomes_the_model_and_the_table_stays(user):
     user.pick(summary.models.menu, "Copy table")
     assert [row[:2] for row in clipboard_rows()[:2]] == [
         ["model", "weights"],
-        ["Mean", str(fitted().model_table.models[0].n_weights)],
+        ["Mean", str(len(fitted().dataset.table.targets))],  # one mean for each
     ]
     user.click(user.window.top_bar.undo)
     user.settle()
