@@ -242,7 +242,7 @@ def _beside_linear(data: Dataset, own: HeldOutScores, linear: HeldOutScores) -> 
 
 
 def models_as_good(project: Project) -> list[ComparedModel]:
-    """The model with the lowest held-out loss, and then those that cannot be told from it."""
+    """The model with the lowest held-out loss, and then those that are about as good."""
     table = current_table(project)
     models = (
         [each for each in table.models if each.is_complete] if table and table.rows.size else []
@@ -252,7 +252,8 @@ def models_as_good(project: Project) -> list[ComparedModel]:
     if data is None:
         return []
     best = max(models, key=lambda each: lead(data, found[each.key], found[models[0].key]).gain)
-    close = (m for m in models if not lead(data, found[best.key], found[m.key]).is_clear)
+    leads = {each.key: lead(data, found[best.key], found[each.key]) for each in models}
+    close = (m for m in models if not leads[m.key].is_clear and leads[m.key].gain <= LARGE_GAIN)
     return [best, *(each for each in close if each is not best)]
 
 
@@ -291,9 +292,8 @@ def folds_sentence(project: Project) -> str:
         )
     elif n_groups < table.rows.size:
         sentence = _(
-            "The scores are pooled over {folds}-fold cross-validation: each of {rows:,} rows was "
-            "predicted by a model that had seen no row of its group or run, of which there are "
-            "{groups:,}."
+            "The scores are pooled over {folds}-fold cross-validation of {rows:,} rows, which "
+            "kept each of {groups:,} groups whole."
         )
     else:
         sentence = _(
