@@ -1,6 +1,6 @@
 """The automatic fit, and the held-out scores that it states."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import product
 
 import numpy as np
@@ -201,17 +201,20 @@ def test_a_constant_target_has_no_r2():
 
 
 def test_cancelling_leaves_no_work_behind():
-    with ThreadPoolExecutor(1) as pool:
-        jobs, submit = [], pool.submit
-        pool.submit = lambda *job: jobs.append(submit(*job)) or jobs[-1]
+    jobs = []
 
-        def cancel(_progress):
-            if not all(job.done() for job in jobs[-3:-2]):
-                raise InterruptedError
+    class NeverBegins(Executor):
+        def submit(self, *_job):
+            jobs.append(Future())
+            return jobs[-1]
 
-        with pytest.raises(InterruptedError):
-            automatic_fit(build(*hill(2000)), pool, on_progress=cancel)
-    assert jobs[-1].cancelled()
+    def cancel(_progress):
+        if jobs:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        automatic_fit(build(*hill()), NeverBegins(), on_progress=cancel)
+    assert len(jobs) > 1 and all(job.cancelled() for job in jobs)
 
 
 def test_races_and_sweeps_of_a_fit_are_of_a_plain_network(fitted):
