@@ -191,7 +191,8 @@ def _fit(project: Project, adds_lags: bool, control: JobControl) -> Project:
         if (n_finished := len(progress.table.models)) > n_reported:
             n_reported = n_finished
             so_far = project.but(model_table=progress.table, trained=False)
-            control.report((n_finished / progress.n_planned, model_lines(so_far)[0]))
+            lines = next(iter(model_lines(so_far)), None)  # a truth table has no folds to score
+            control.report((n_finished / progress.n_planned, lines))
 
     if adds_lags:
         project = project.but(data=with_past_values(project.dataset))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.analysis.scores.metrics import metrics
 from annsim.analysis.verdict import folds_sentence, verdicts
+from annsim.data.examples.generators import Xor
 from annsim.gui.jobs.jobs import Queue
 from annsim.gui.pages.results.fit_progress import FitInProgress
 from annsim.gui.pages.results.held_out_summary import HeldOutSummary
@@ -264,3 +265,12 @@ def test_a_file_that_has_the_targets_is_scored(user, tmp_path):
     user.settle()
     errors = user.project.predict(tmp_path / "new.csv")[:, 0].astype(float) - [2, 3, -4]
     assert f"MAE {np.abs(errors).mean():.2f}"[:-1] in turn_to(user, 5).scores.text()
+
+
+def test_a_truth_table_is_fitted_although_it_has_no_folds(start_annsim):
+    user = start_annsim(Project(data=Xor().generate()))
+    press_fit(user)
+    user.settle()
+    assert user.project.predict([[0, 0], [0, 1], [1, 0], [1, 1]]).round().tolist() == [0, 1, 1, 0]
+    for tab in range(6):
+        turn_to(user, tab)
