@@ -101,8 +101,9 @@ def run_study(
                     if on_progress and is_unreported and (began := time.perf_counter()) > due:
                         on_progress(so_far())
                         spent = time.perf_counter() - began
-                        due = began + max(plan.report_seconds, spent / plan.report_share)
-                        is_unreported = False
+                        # The first report is slow and has no result, so the second does not wait.
+                        wait = max(plan.report_seconds, spent / plan.report_share) if due else 0
+                        due, is_unreported = began + wait, False
                     is_unreported |= runner.wait()
             except KeyboardInterrupt:
                 pass
