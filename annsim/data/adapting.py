@@ -69,5 +69,5 @@ def _with_spellings(column: Column, labels: tuple[str, ...]) -> Column:
     by_code = [codes.get(float(label)) for label in column.labels]
     if None in by_code:
         return column
-    values = np.array([*by_code, np.nan])[np.nan_to_num(column.values, nan=-1).astype(int)]
+    values = np.array([*by_code, np.nan])[column.codes]
     return column.but(labels=labels, values=values)

@@ -227,7 +227,7 @@ class ClassCoding(Value):
         column = column.as_category()
         places = map(Spellings(self.classes).place_of, column.labels)
         by_code = np.array([*(-1 if place is None else place for place in places), -1])
-        return by_code[np.where(column.missing, -1, column.values).astype(int)]
+        return by_code[column.codes]
 
     @staticmethod
     def levels(bounds: Sequence[float]) -> tuple[float, float]:

@@ -115,6 +115,15 @@ class Column(Value):
         """True for each row whose cell is missing."""
         return np.isnan(self.values)
 
+    @property
+    def codes(self) -> np.ndarray:
+        """For a text column, each row's index in `labels`, or −1 where its cell is missing."""
+        return np.where(self.missing, -1, self.values).astype(int)
+
+    def values_to_hash(self) -> np.ndarray:
+        """The values, with one bit pattern for every missing cell and one for both 0 and −0."""
+        return np.where(self.missing, np.inf, self.values + 0.0)
+
     def missing_at(self, row: int) -> bool:
         return bool(np.isnan(self.values[row]))
 
@@ -161,8 +170,7 @@ class Column(Value):
             message = _("Column {name} holds text, so it can only be read as classes.")
             raise InputError(message.format(name=self.name))
         numbers = np.array([*self.labels, "nan"], float)
-        codes = np.where(self.missing, -1, self.values).astype(int)
-        return self.but(kind="number", labels=(), values=numbers[codes])
+        return self.but(kind="number", labels=(), values=numbers[self.codes])
 
     def as_target(self, task: Task | None = None) -> "Column":
         """This column as a target, for the given task or else the one that its values suggest."""

@@ -98,7 +98,7 @@ class Dataset(Value):
         dealing = [column for column in table.columns if column.role in ("group", "split")]
         for column in (*table.inputs, *table.targets, *dealing):
             digest.update(json.dumps([column.role, column.labels, column.transform]).encode())
-            digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
+            digest.update(column.values_to_hash().data)
         digest.update(table.excluded.data)
         digest.update(bytes([self.is_sequence, self.split.separates_repeats]))
         return digest.hexdigest()
@@ -123,8 +123,7 @@ class Dataset(Value):
         digest = hashlib.sha256()
         for column in (*self.table.inputs, *self.table.targets):
             digest.update(json.dumps([column.role, column.labels]).encode())
-            # NaN and zero each have several bit patterns, of which a file keeps one.
-            digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
+            digest.update(column.values_to_hash().data)
         digest.update(self.subsets.data)
         digest.update(b"in time order" if self.is_sequence else b"")
         digest.update(np.flatnonzero(self.table.excluded).astype("<i8").data)
@@ -132,7 +131,7 @@ class Dataset(Value):
         digest.update(b"separate repeats" if self.split.separates_repeats else b"")
         for column in self.table.columns:
             if column.role == "group":
-                digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
+                digest.update(column.values_to_hash().data)
         return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:

@@ -100,18 +100,6 @@ def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
     return _only(data, kept, subsets[kept])
 
 
-def thinned(data: Dataset, most: int, seed: int) -> Dataset:
-    """`data` with no more than `most` rows to learn from: a random sample, or the latest."""
-    rows = open_rows(data)
-    if rows.size <= most:
-        return data
-    if data.is_sequence:
-        kept = np.arange(max(rows[-most] - data.table.longest_lag, 0), rows[-1] + 1)
-    else:
-        kept = np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
-    return _only(data, kept, data.subsets[kept])
-
-
 def _only(data: Dataset, kept: np.ndarray, subsets: np.ndarray) -> Dataset:
     """`data` with only the `kept` rows, in these subsets, and coded on its new training rows."""
     table = data.table.take(kept)

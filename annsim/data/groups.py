@@ -39,7 +39,7 @@ def run_numbers(table: Table) -> np.ndarray:
     # Sorting one 64-bit hash of each row is far quicker than sorting the rows.
     hashes = np.zeros(table.n_rows, np.uint64)
     for column in table.inputs:
-        hashes ^= np.where(column.missing, np.inf, column.values + 0.0).view(np.uint64)
+        hashes ^= column.values_to_hash().view(np.uint64)
         hashes ^= hashes >> np.uint64(32)
         hashes *= _MIXER
         hashes ^= hashes >> np.uint64(29)

@@ -63,7 +63,7 @@ def _stacked(upper: Column, lower: Column) -> Column:
             place = len(labels)
             labels.append(label)
         codes.append(place)
-    below = np.array([*codes, np.nan])[np.nan_to_num(lower.values, nan=-1).astype(int)]
+    below = np.array([*codes, np.nan])[lower.codes]
     return upper.but(labels=tuple(labels), values=np.append(upper.values, below))
 
 

@@ -180,4 +180,4 @@ def _subsets_in(column: Column) -> np.ndarray:
         raise InputError(message.format(name=column.name, word=column.labels[by_code.index(None)]))
     is_answers = any(plain(label) in answers for label in column.labels)
     empty = no if is_answers else Subset.training
-    return np.array([*by_code, empty], np.int8)[np.nan_to_num(column.values, nan=-1).astype(int)]
+    return np.array([*by_code, empty], np.int8)[column.codes]

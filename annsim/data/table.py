@@ -1,6 +1,5 @@
 """A table of named columns, each with a role."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import count, takewhile
@@ -11,7 +10,7 @@ from pydantic import Field, model_validator
 
 from annsim.data.checks.check import Check
 from annsim.data.checks.class_codes import class_code_checks
-from annsim.data.column import Column, Spellings, Task, as_input, number_text, plain
+from annsim.data.column import Column, Spellings, Task, as_input, plain
 from annsim.data.steps.kinds import Derivation, Exclusion, Step
 from annsim.errors import InputError
 from annsim.i18n import _, joined, listing, ngettext, short_listing
@@ -21,7 +20,6 @@ from annsim.value import Value, read_only
 
 Distance = Literal["euclidean", "sphere", "EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT"]
 LagsByName = dict[str, tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...]]
-MOST_DISTINCT_VALUES = 10
 
 
 def check_cell_count(n_cells: int) -> None:
@@ -371,35 +369,3 @@ class Table(Value):
     def without_targets(self) -> "Table":
         """This table with every target turned into an input."""
         return self.with_columns(self._former_targets())
-
-    def with_labels_only(self) -> "Table":
-        """This table with the roles for unsupervised learning, where classes only label results.
-
-        A target that is a quantity, and not classes, becomes an input. So does a target that takes
-        the same few values as the inputs, such as the last pixel of a binary pattern or the last
-        answer of a questionnaire, unless it has a name such as "target".
-        """
-        input_values = _distinct_values(self.inputs)
-
-        def is_label(column: Column) -> bool:
-            own = _distinct_values([column])
-            is_like_inputs = bool(own) and own <= input_values and not is_target_name(column.name)
-            return column.as_target().is_text and not is_like_inputs
-
-        return self.with_columns(as_input(each) for each in self.targets if not is_label(each))
-
-
-def is_target_name(name: str) -> bool:
-    """Whether a column name is a usual word for the target, such as "class" or "label"."""
-    return bool(re.fullmatch("target|class|label|output|类别|标签|输出|目标", plain(name)))
-
-
-def _distinct_values(columns: Sequence[Column]) -> set[str]:
-    """The distinct values of these columns together, or an empty set if there are many."""
-    found: set[str] = set()
-    for column in columns:
-        distinct = np.unique(column.values[~column.missing])[: MOST_DISTINCT_VALUES + 1]
-        found.update(column.labels or map(number_text, distinct))
-        if len(found) > MOST_DISTINCT_VALUES:
-            return set()
-    return found

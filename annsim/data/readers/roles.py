@@ -12,6 +12,7 @@ from annsim.data.checks.grouping import likely_group_columns
 from annsim.data.checks.replicates import ignored_replicate_check, replicate_columns
 from annsim.data.column import Column, Role, plain
 from annsim.data.dates import as_dates, holds_packed_dates
+from annsim.data.label_roles import is_target_name
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.ignored_columns import (
     FEW_ROWS,
@@ -20,7 +21,7 @@ from annsim.data.readers.ignored_columns import (
     reasons_to_ignore,
 )
 from annsim.data.split import Subset, subset_called
-from annsim.data.table import Table, is_target_name
+from annsim.data.table import Table
 from annsim.i18n import _, short_listing
 
 X_NAME, Y_NAME = re.compile(r"x[ _]?\d*"), re.compile(r"y[ _]?\d*")

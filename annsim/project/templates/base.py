@@ -9,6 +9,7 @@ import numpy as np
 
 from annsim.data.adapting import adapted, as_set_up
 from annsim.data.dataset import Dataset
+from annsim.data.label_roles import with_labels_only
 from annsim.data.split import Subset
 from annsim.network.model import Network
 from annsim.project.edits import setup
@@ -55,7 +56,7 @@ class Template:
 
     def _with_roles(self, data: Dataset, rule: str | None) -> Dataset:
         """The data with a target that is a quantity as an input, if the recipe needs no target."""
-        table = data.table.with_labels_only() if _is_unsupervised(self, rule) else data.table
+        table = with_labels_only(data.table) if _is_unsupervised(self, rule) else data.table
         return data if table == data.table else data.with_table(table)
 
     def build(

@@ -11,6 +11,7 @@ from annsim.data.adapting import adapted
 from annsim.data.checks.find import find_checks
 from annsim.data.checks.warning import warn_of
 from annsim.data.dataset import Dataset
+from annsim.data.label_roles import with_labels_only
 from annsim.data.split import Split
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -162,5 +163,5 @@ def _with_roles_for(example: Project, data: Dataset) -> Dataset:
         return data
     table = data.table
     return data.with_table(
-        table.with_labels_only() if only_labels_targets(example) else table.without_targets()
+        with_labels_only(table) if only_labels_targets(example) else table.without_targets()
     )

@@ -13,6 +13,7 @@ from annsim.data.carrying_over import carried_over, is_reading_of
 from annsim.data.column_edits import blank_table
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Generator
+from annsim.data.label_roles import with_labels_only
 from annsim.data.own_test_rows import with_test_rows
 from annsim.data.readers import tsplib
 from annsim.data.readers.read import read_table
@@ -90,7 +91,7 @@ class DataCommands:
 
     def _learn_and_show(self, table: Table) -> None:
         needs_no_target = only_labels_targets(self._document.project)
-        self.learn_from(table.with_labels_only() if needs_no_target else table, self._show_page)
+        self.learn_from(with_labels_only(table) if needs_no_target else table, self._show_page)
 
     def _show_page(self) -> None:
         self._document.page_requested.emit("data")

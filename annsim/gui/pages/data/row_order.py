@@ -75,4 +75,4 @@ def _sort_keys(column: Column) -> np.ndarray:
     times = times_of(column.labels) if column.kind == "date" else None
     keys = np.array(times) if times else np.array([each.casefold() for each in column.labels])
     ranks = np.argsort(np.argsort(keys))
-    return np.append(ranks, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)]
+    return np.append(ranks, np.nan)[column.codes]
