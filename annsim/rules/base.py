@@ -112,7 +112,7 @@ class Rule(Value):
         """The rule's step and the layout of its state, for a problem that passed both checks."""
         raise NotImplementedError
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         """Fill in the start of the rule's state, or of the weights, before its first step."""
 
     def answers(

@@ -7,7 +7,7 @@ that only one family has is a subclass in that family's folder, such as `TourPro
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -22,6 +22,19 @@ from annsim.network.model import Network
 from annsim.rules.refusal import Refusal
 
 
+class ProblemSource(Protocol):
+    """The parts of a project from which a problem is posed."""
+
+    @property
+    def network(self) -> Network: ...
+
+    @property
+    def dataset(self) -> Dataset: ...
+
+    @property
+    def seed(self) -> int: ...
+
+
 @dataclass(frozen=True)
 class Problem:
     """What a rule is run on: a network, its samples, and which of them are for training."""
@@ -31,6 +44,8 @@ class Problem:
     rows: np.ndarray  # the training rows
     data: Dataset | None = field(default=None, kw_only=True)  # where the samples came from
 
+    # Whether the samples are the rows of a table. If not, `posed_by` makes them.
+    needs_data: ClassVar[bool] = True
     # Whether the data must have target columns, which the network's outputs then stand for.
     needs_targets: ClassVar[bool] = False
     # Whether the run's measure is an error against the samples' targets. Only then is it also
@@ -45,6 +60,11 @@ class Problem:
     predicts_missing_inputs: ClassVar[bool] = False
     # Whether a row of inputs that the user types is all the data that it needs.
     runs_on_typed_input: ClassVar[bool] = False
+
+    @classmethod
+    def posed_by(cls, source: ProblemSource) -> Self:
+        """The problem that a project poses: by default, that of its network and its data."""
+        return cls.of(source.network, source.dataset)
 
     @classmethod
     def of(cls, network: Network, data: Dataset) -> Self:
@@ -98,6 +118,12 @@ class Problem:
     def measure_caption(cls, measure_title: str) -> str:
         """What to call the run's present measure, such as "Training MSE"."""
         return _("Training {measure}").format(measure=measure_title)
+
+    @property
+    def dataset(self) -> Dataset:
+        """`data`, for a rule that is only ever run on a table."""
+        assert self.data is not None
+        return self.data
 
     @property
     def groups(self) -> np.ndarray:

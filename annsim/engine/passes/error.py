@@ -18,6 +18,7 @@ from annsim.engine.passes.plan import TILE, Plan, Samples
 from annsim.engine.passes.through_time import (
     add_future_errors,
     context_deltas,
+    pass_along_feeds,
     present_row,
     step_backward,
     step_forward,
@@ -118,6 +119,8 @@ def _back_through_time(
             clear_deltas(plan, 1)
         add_future_errors(plan, outputs_hold_delta)
         step_backward(plan, weights, outputs_hold_delta, increments)
+        if plan.tape.feeds.size:
+            pass_along_feeds(plan)
     return summed
 
 

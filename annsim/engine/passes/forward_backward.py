@@ -26,7 +26,7 @@ from annsim.engine.passes.distance import (
     pass_back,
     subtract_distances,
 )
-from annsim.engine.passes.plan import NO_BIAS, Plan
+from annsim.engine.passes.plan import MEASURED, NO_BIAS, Plan
 
 FAR_AWAY = -1e300  # a vacant unit's net input, so that it never wins or takes part in a softmax
 
@@ -93,6 +93,27 @@ def _rows_to_columns(columns: Matrix, inputs: Matrix, rows: Indices) -> None:
             columns[unit, q] = row[unit]
 
 
+@inline_kernel
+def fed_value(feed: Record, output: float) -> float:
+    """The input that an earlier output gives along one path of a free run's feedback."""
+    value: float = min(max(feed.scale * output + feed.offset, feed.low), feed.high)
+    return value
+
+
+@kernel
+def _feed_back(plan: Plan, rows: Indices) -> None:
+    """Replace the measured past values among a tile's inputs by the outputs on the tape."""
+    tape = plan.tape
+    for place in range(tape.feeds.size):
+        feed = tape.feeds[place]
+        given = unit_row(plan.a, feed.unit, rows.size)
+        for sample in range(rows.size):
+            source = tape.sources[rows[sample], place]
+            if source > MEASURED:
+                output = tape.past[source + 1, plan.output_units[feed.output]]
+                given[sample] = fed_value(feed, output)
+
+
 @kernel
 def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
     """Fill n and a for a distance layer."""
@@ -114,6 +135,8 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """
     count = rows.size
     _rows_to_columns(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows)
+    if plan.tape.feeds.size:
+        _feed_back(plan, rows)
     _zero_off_units(plan, plan.a, 0, plan.n_inputs, count)
     if plan.tape.past.size:
         contexts = native.matrix_at(plan.a, plan.is_on.size * count, plan.is_on.size, count)
@@ -162,7 +185,7 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
             fill_vacant(weights, layer, delta, 0.0)
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]
-            if link.unit < plan.n_inputs:  # an input has nothing to learn
+            if link.unit < plan.n_inputs and not plan.tape.feeds.size:  # it has nothing to learn
                 continue
             reaching_source = by_unit(plan.delta, link, count)
             if layer.is_distance:

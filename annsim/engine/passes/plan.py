@@ -46,12 +46,36 @@ LINK = np.dtype(
         ("column", np.int64),  # how many inputs enter the same layer by earlier links
     ]
 )
+# One path of a free run's feedback. Input `unit` takes scale·a + offset, held between `low` and
+# `high`, where a is the network's own `output` of `lag` steps before.
+FEED = np.dtype(
+    [
+        ("unit", np.int64),
+        ("output", np.int64),
+        ("lag", np.int64),
+        ("scale", np.float64),
+        ("offset", np.float64),
+        ("low", np.float64),
+        ("high", np.float64),
+    ]
+)
+MEASURED = -1  # in place of a source row: the input keeps its measured value
+
+
+class Feedback(NamedTuple):
+    """Which inputs of which rows take the network's own earlier outputs, in a free run."""
+
+    feeds: np.ndarray  # FEED records
+    sources: np.ndarray  # [row, feed]: the earlier row whose output is fed back, or MEASURED
+
+
+NO_FEEDBACK = Feedback(np.zeros(0, FEED), np.zeros((0, 0), np.int64))
 
 
 class Tape(NamedTuple):
-    """The record of a sequence's time steps, for a network with delayed links.
+    """The record of a sequence's time steps, for a network with delayed links or in a free run.
 
-    For any other network, the tape is empty.
+    Otherwise the tape is empty.
     """
 
     past: Matrix  # for each time step, every unit's output at the one before; 0 before the first
@@ -59,6 +83,10 @@ class Tape(NamedTuple):
     now: Indices  # one number: the time step that was taken last
     watched: Indices  # the output units, and then the other neurons that delayed links leave
     sensitivities: Vector  # ∂a/∂w of the watched units at two time steps; empty if too large
+    feeds: np.ndarray  # this and `sources` are those of a `Feedback`
+    sources: np.ndarray
+    owed: Matrix  # for each time step, the error that has come back to its outputs along the feeds
+    fed_sensitivities: Matrix  # ∂a/∂w of the outputs at the last few time steps, as a ring
 
 
 class Plan(NamedTuple):
@@ -121,7 +149,7 @@ def watched_units(network: Network) -> Indices:
     return units_of(network, (*network.outputs, *others))
 
 
-def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
+def _make_tape(network: Network, n_units: int, n_steps: int, feedback: Feedback) -> Tape:
     if n_steps * n_units > MAX_TAPE:
         message = _(
             "With delayed links, rows × neurons may be at most {limit:,}; use fewer of either."
@@ -129,21 +157,49 @@ def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
         raise InputError(message.format(limit=MAX_TAPE))
     watched = watched_units(network) if n_steps else np.zeros(0, np.int64)
     has_room = network.n_weights <= MAX_WEIGHTS_FOR_MATRIX_RULES
+    feeds, sources = feedback
+    reach = _checked_reach(network, n_steps, feedback)
+    ring = (reach + 1) * network.n_outputs if reach and has_room else 0
     return Tape(
         past=np.zeros((n_steps + 1 if n_steps else 0, n_units)),
         is_marked=np.zeros(n_steps, bool),
         now=np.zeros(1, np.int64),
         watched=watched,
         sensitivities=np.zeros(2 * watched.size * network.n_weights if has_room else 0),
+        feeds=feeds,
+        sources=np.require(sources, np.int64, ["C_CONTIGUOUS", "WRITEABLE"]),
+        owed=np.zeros((n_steps if feeds.size else 0, network.n_outputs)),
+        fed_sensitivities=np.zeros((ring, network.n_weights)),
     )
 
 
-def make_plan(network: Network, n_steps: int = 0) -> Plan:
+def check_feeds(network: Network, feeds: np.ndarray) -> None:
+    """Raise a `ValueError` unless every feed leads from an output of the network to an input."""
+    is_inside = (feeds["unit"] < network.n_inputs) & (feeds["output"] < network.n_outputs)
+    if not (is_inside & (feeds["lag"] > 0)).all():
+        raise ValueError("the feeds are not those of this network")
+
+
+def _checked_reach(network: Network, n_steps: int, feedback: Feedback) -> int:
+    """The most rows that an output is carried forward by the feedback, or 0 if there is none."""
+    feeds, sources = feedback
+    if not feeds.size:
+        return 0
+    check_feeds(network, feeds)
+    if sources.shape != (n_steps, feeds.size):
+        raise ValueError("each row needs a source for each feed")
+    distances = (np.arange(n_steps)[:, None] - sources)[sources > MEASURED]
+    if (distances < 1).any():
+        raise ValueError("a row is fed from a later one")
+    return int(distances.max(initial=1))
+
+
+def make_plan(network: Network, n_steps: int = 0, feedback: Feedback = NO_FEEDBACK) -> Plan:
     """Build a network's tables and buffers.
 
     `n_steps` is the length of the sequence. If it is 0, delayed links are left out.
     """
-    n_steps = n_steps if network.is_recurrent else 0
+    n_steps = n_steps if network.is_recurrent or feedback.feeds.size else 0
     n_units = network.n_units
     layout = Layout(network)
     first = first_units(network)
@@ -180,7 +236,7 @@ def make_plan(network: Network, n_steps: int = 0) -> Plan:
         n=aligned_zeros(buffer_size),
         a=aligned_zeros(buffer_size),
         delta=aligned_zeros(buffer_size),
-        tape=_make_tape(network, n_units, n_steps),
+        tape=_make_tape(network, n_units, n_steps, feedback),
     )
 
 

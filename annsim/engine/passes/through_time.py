@@ -2,6 +2,9 @@
 
 Every unit has a context unit, which holds its output of one time step before (Elman, 1990). A
 delayed link is an ordinary link from context units, so one time step is one ordinary pass.
+
+A free run is the same with one more way back in time: some inputs are the network's own earlier
+outputs, so the error that reaches such an input goes on to that output.
 """
 
 from annsim.engine.jit.compiler import (
@@ -19,7 +22,7 @@ from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.engine.passes import forward_backward
 from annsim.engine.passes.activate import through_derivative
 from annsim.engine.passes.forward_backward import block, clear_deltas
-from annsim.engine.passes.plan import Plan
+from annsim.engine.passes.plan import MEASURED, Plan
 
 # Merged into a caller that has one sample, the passes lose their loops over the samples.
 _forward, _backward = merged(forward_backward.forward), merged(forward_backward.backward)
@@ -53,6 +56,8 @@ def step_backward(
 ) -> None:
     """Spread the errors in δ back through this time step, and add Σ δ·∂n/∂w to `increments`."""
     fill(context_deltas(plan), 0.0)
+    if plan.tape.feeds.size:
+        fill(plan.delta[: plan.n_inputs], 0.0)
     _backward(plan, weights, 1, outputs_hold_delta)
     _add_increments(plan, weights, 1, increments)
 
@@ -86,6 +91,41 @@ def unroll(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
 
 
 @inline_kernel
+def _fed_error(plan: Plan, place: int) -> float:
+    """After `step_backward`: the error that goes back along one feed, to an earlier output."""
+    feed = plan.tape.feeds[place]
+    is_fed = plan.tape.sources[plan.tape.now[0], place] > MEASURED
+    if not (is_fed and feed.low < plan.a[feed.unit] < feed.high):
+        return 0.0
+    error: float = feed.scale * plan.is_on[feed.unit] * plan.delta[feed.unit]
+    return error
+
+
+@kernel
+def pass_along_feeds(plan: Plan) -> None:
+    """After `step_backward`: leave the fed inputs' errors with the outputs that they came from.
+
+    All the later steps have then been passed, so the step before collects what it is owed.
+    """
+    tape, time = plan.tape, plan.tape.now[0]
+    for place in range(tape.feeds.size):
+        error = _fed_error(plan, place)
+        if error != 0.0:
+            tape.owed[tape.sources[time, place], tape.feeds[place].output] += error
+    for output in range(plan.output_units.size if time else 0):
+        context_deltas(plan)[plan.output_units[output]] += tape.owed[time - 1, output]
+        tape.owed[time - 1, output] = 0.0
+
+
+@view_kernel
+def _output_sensitivities(plan: Plan, time: int, output: int) -> Vector:
+    """∂a/∂w of an output at one of the last few time steps."""
+    ring = plan.tape.fed_sensitivities
+    row = (time * plan.output_units.size + output) % ring.shape[0]
+    return native.matrix_at(ring[row], 0, 1, ring.shape[1])[0]
+
+
+@inline_kernel
 def add_future_errors(plan: Plan, outputs_hold_delta: bool) -> None:
     """Add to each unit's error the error that came back to it from the following time step."""
     for layer in plan.layers:
@@ -113,11 +153,20 @@ def carry_sensitivities(plan: Plan, weights: Vector, earlier: Matrix, now: Matri
 
     Call it after `step_forward`.
 
-    da(k)/dw = ∂a(k)/∂w + Σ ∂a(k)/∂a(k−1) · da(k−1)/dw (Williams and Zipser, 1989).
+    da(k)/dw = ∂a(k)/∂w + Σ ∂a(k)/∂a(k−1) · da(k−1)/dw (Williams and Zipser, 1989). In a free
+    run, the sum also has a term for each earlier output that is fed back.
     """
+    tape, time = plan.tape, plan.tape.now[0]
     for place in range(plan.tape.watched.size):
         fill(now[place], 0.0)
         clear_deltas(plan, 1)
         plan.delta[plan.tape.watched[place]] = 1.0
         step_backward(plan, weights, False, now[place])
         add_through_past(plan, earlier, now[place])
+        for path in range(tape.feeds.size):
+            error = _fed_error(plan, path)
+            if error != 0.0:
+                source, output = tape.sources[time, path], tape.feeds[path].output
+                add_scaled(now[place], error, _output_sensitivities(plan, source, output))
+    for output in range(plan.output_units.size if tape.feeds.size else 0):
+        copy(_output_sensitivities(plan, time, output), now[output])

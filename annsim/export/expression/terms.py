@@ -48,6 +48,11 @@ class Op(Enum):
     ANY_PRESENT = auto()  # (step): 1 unless all its values are missing
     FINITE = auto()  # (term): 1 if it can be worked out, and is a finite real number
 
+    # What only a step function with a state needs: see `stateful.py`.
+    AT = auto()  # (step or array, term that gives a place); a matrix is counted row by row
+    SUM = auto()  # (count, term): the sum of the term for INDEX = 1 … count; sums do not nest
+    INDEX = auto()  # (): the place that the enclosing SUM has reached
+
     # The rest of what a user's formula may hold. These can fail, so FINITE is asked first.
     POWER = auto()
     MODULO = auto()  # with the sign of the divisor

@@ -10,12 +10,14 @@ from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.feedback import feeds_of
 from annsim.data.sequences.time_axis import extrapolated
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.steps.kinds import MissingCode
 from annsim.data.table import Table, check_cell_count
 from annsim.data.unit_transforms import transformed_name
-from annsim.engine.free_run import FEED, free_outputs
+from annsim.engine.free_run import free_outputs
+from annsim.engine.passes.plan import FEED
 from annsim.errors import InputError
 from annsim.i18n import _, short_listing
 from annsim.limits import MAX_FORECAST
@@ -25,7 +27,6 @@ from annsim.project.prediction.predict import is_newest_first, new_clock, steppe
 from annsim.project.project import Project
 
 USUAL_STEPS = 20
-STRETCH = 64  # steps
 
 
 def can_run_free(project: Project) -> bool:
@@ -56,74 +57,11 @@ def _unfed_inputs(table: Table) -> list[str]:
 
 
 def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.ndarray:
-    """The raw predictions from row `first` of `coded` on, with a column for each target.
-
-    From that row, the model is fed its own predictions in place of the measured past targets.
-    """
-    network = model.network
-    with np.errstate(over="ignore", invalid="ignore"):  # the model may be unstable
-        feeds = _feeds(data, network.output_ranges())
-        floors = _floors(data, network.output_ranges())
-        if np.isfinite(floors[feeds["output"]]).any():
-            outputs = _floored_outputs(model, coded, feeds, floors, first)
-        else:
-            outputs = free_outputs(network, model.weights, coded, feeds, first)
-    return np.column_stack(model.decode(outputs))
-
-
-def _floors(data: Dataset, ranges: np.ndarray) -> np.ndarray:
-    """For each output, the level below which it stands for the same value: 0 for a square root."""
-    floors = np.full(len(ranges), -np.inf)
-    for coding, at in data.coding.target_units():
-        if isinstance(coding, NumberCoding) and coding.transform == "sqrt":
-            centre, spread = coding.line(ranges[at.start])
-            floors[at] = -centre / spread if spread else -np.inf
-    return floors
-
-
-def _floored_outputs(
-    model: Model, coded: np.ndarray, feeds: np.ndarray, floors: np.ndarray, first: int
-) -> np.ndarray:
-    """`free_outputs`, where an output is raised to its floor before it is fed back.
-
-    The run goes a stretch at a time, and starts anew after each step that falls below a floor.
-    """
-    coded, stretches, start = coded.copy(), [], first
-    while start < len(coded):
-        since = 0 if model.network.is_recurrent else start  # its state needs every earlier step
-        rows = coded[since : start + STRETCH]
-        outputs = free_outputs(model.network, model.weights, rows, feeds, start - since)
-        is_below = (outputs < floors).any(axis=1)
-        outputs = np.maximum(
-            outputs[: is_below.argmax() + 1] if is_below.any() else outputs, floors
-        )
-        for unit, output, lag, scale, offset in feeds.tolist():
-            fed = coded[start + lag : start + lag + len(outputs), unit]
-            fed[:] = scale * outputs[: fed.size, output] + offset
-        stretches.append(outputs)
-        start += len(outputs)
-    return np.vstack(stretches)
-
-
-def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
-    """The input units that hold past targets, each with its output, lag and scaling.
-
-    A target and its past share any transform, so the way from one to the other is still a line.
-    """
-    outputs = {each.name: (each, at.start) for each, at in data.coding.target_units()}
-    feeds, unit = [], 0
-    for tap, coding in zip(data.table.taps, data.coding.inputs, strict=True):
-        if tap.column in outputs:
-            target, output = outputs[tap.column]
-            assert isinstance(target, NumberCoding) and isinstance(coding, NumberCoding)
-            (from_centre, from_spread), (centre, spread) = (
-                target.line(ranges[output]),
-                coding.line(),
-            )
-            scale, offset = np.array([from_spread, from_centre - centre]) / (spread or np.inf)
-            feeds.append((unit, output, tap.lag, scale, offset))
-        unit += coding.width
-    return np.array(feeds, FEED)
+    """The raw predictions from row `first` of `coded` on, with a column for each target."""
+    feeds = np.array(feeds_of(data, model.network.output_ranges()), FEED)
+    starts, lengths = np.array([first]), np.array([len(coded) - first])
+    outputs = free_outputs(model.network, model.weights, coded, feeds, starts, lengths)
+    return np.column_stack(model.decode(outputs[0]))
 
 
 @dataclass(frozen=True)

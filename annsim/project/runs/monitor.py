@@ -38,10 +38,13 @@ def new_monitor(
     tally.goal_series = series.index(stage.goal_series)
     tally.last_epoch += project.run.stage_start if project.run else 0
     tally.weights_stay = stage.rule.effect is Effect.NONE
-    held_out_rows = stage.rule.problem.held_out_rows
+    if stage.rule.problem.needs_data:
+        held_out_rows = stage.rule.problem.held_out_rows
+        monitor = monitor._replace(
+            validation_rows=held_out_rows(project.dataset, Subset.validation),
+            test_rows=held_out_rows(project.dataset, Subset.test),
+        )
     return monitor._replace(
-        validation_rows=held_out_rows(project.dataset, Subset.validation),
-        test_rows=held_out_rows(project.dataset, Subset.test),
         traced=np.array([series.index(name) for name in kernels.numbers], np.int64),
         **weight_history_arrays(recorder),
     )

@@ -9,7 +9,7 @@ from annsim.rules.problems import Problem
 
 def problem_of(project: Project) -> Problem:
     """The problem that the stage in progress has to solve."""
-    return project.stage.rule.problem.of(project.network, project.dataset)
+    return project.stage.rule.problem.posed_by(project)
 
 
 def without_mismatched_rule_state(project: Project) -> Project:

@@ -223,7 +223,7 @@ class Trainer:
 
     def _load(self, project: Project) -> None:
         """Build the engine's arrays for the project's current stage, resuming its run if any."""
-        network, data, state = project.network, project.dataset, project.run
+        network, state = project.network, project.run
         problem = problem_of(project)
         self._project = project
         self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
@@ -244,7 +244,7 @@ class Trainer:
         if state is not None:
             self._restore(state)
         if state is None or state.memory is None:
-            project.stage.rule.begin(network, data, self.run)
+            project.stage.rule.begin(problem, self.run)
         if self._progress.cursor == 0:
             self._kernels.assess(self.run)
             if not loop.close_epoch(self.run, self._monitor):
@@ -299,7 +299,7 @@ def measure_errors(project: Project) -> tuple[float, float | None]:
     has_states = project.stage.rule.problem.has_states  # the error then depends on the run's states
     trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))
     run, state = trainer.run, trainer.snapshot().run
-    assert state is not None and project.data is not None
+    assert state is not None
     has_own_error = not project.stage.rule.problem.is_supervised
     if has_own_error or np.array_equal(run.weights, project.weights):
         return state.error, state.validation
@@ -311,7 +311,7 @@ def measure_errors(project: Project) -> tuple[float, float | None]:
         with blas_threads():
             return error_and_gradient(run.plan, weights, run.samples, rows, measure, weights[:0])
 
-    held_out = project.data.rows(Subset.validation)
+    held_out = project.dataset.rows(Subset.validation)
     return error(run.rows), error(held_out) if held_out.size else None
 
 

@@ -104,8 +104,9 @@ class BidirectionalMemory(MemoryRule):
         table = cued_recall.PATTERNS + problem.rows.size, first.size + second.size
         return RuleKernels(_assess, _step, numbers=cued_recall.NUMBERS, table=table)
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         """Store the pairs in the weights, and put the damaged cue on its layer."""
+        network, data = problem.network, problem.dataset
         x, y = training_signs(data, "input"), training_signs(data, "target")
         np.copyto(run.weights, (y.T @ x).ravel(), where=run.plan.trainable > 0)
         random = np.random.default_rng(run.progress[0].random)

@@ -96,7 +96,7 @@ class ClockedRunRule(StartsFromRow):
             table=(RING + remembered, n_units),
         )
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         _start(run.plan, run.table, self.start_of(run))
         run.table[RING] = run.table[NOW]
 

@@ -104,7 +104,7 @@ class ContinuousHopfield(StartsFromRow):
             table=(N_ROWS, problem.network.layers[0].size),
         )
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         run.table[U] = self.potentials(self.start_of(run))
 
     def potentials(self, outputs: np.ndarray) -> np.ndarray:

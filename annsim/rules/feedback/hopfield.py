@@ -112,8 +112,9 @@ class DiscreteHopfieldRule(MemoryRule):
             table=(cued_recall.PATTERNS + problem.rows.size, problem.network.layers[0].size),
         )
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         """Set the states to the damaged cue, and store the patterns."""
+        network, data = problem.network, problem.dataset
         patterns, random = training_signs(data), np.random.default_rng(run.progress[0].random)
         cue = self.damaged_cue(network.layers[0], patterns, random) * run.plan.is_on
         run.table[[cued_recall.STATES, cued_recall.CUE]] = cue

@@ -12,7 +12,6 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import (
     Matrix,
     Vector,
@@ -102,8 +101,9 @@ class Boltzmann(BoltzmannRule):
             scratch=3 * n * n + n + (1 << n if is_exact else n),
         )
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         """Start the estimates of ln P(v) as if every pattern were equally probable."""
+        network = problem.network
         run.table[0, network.n_units :] = -network.layers[0].size * math.log(2)
 
     def explain(self, step: TakenStep) -> StepTable:

@@ -10,7 +10,6 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
 from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
@@ -127,8 +126,9 @@ class Gibbs(BoltzmannRule):
             scratch=n * SWEEP_WIDTH + n * n + 1,
         )
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
         """Start with every unit off, except those that are clamped on."""
+        network = problem.network
         signs = self.signs(network)
         run.table[0, : signs.size] = signs > 0
 

@@ -91,7 +91,8 @@ class AnnealedStates(Annealing):
             scratch=SPARE + size,
         )
 
-    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+    def begin(self, problem: Problem, run: Run) -> None:
+        data = problem.dataset
         start = training_signs(data)[self.pattern - 1]
         run.table[STATES] = run.table[BEST] = start * run.plan.is_on
 
