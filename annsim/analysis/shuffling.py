@@ -67,7 +67,7 @@ def _most_correlated(data: Dataset, places: list[int]) -> list[int]:
     rows = rows[even_sample(rows.size, MOST_ROWS)]
     targets = [
         np.equal.outer(values, np.unique(values)) if column.is_text else values
-        for column in data.table.targets
+        for column in data.table.outputs
         for values in [column.values[rows]]
     ]
 
@@ -128,7 +128,7 @@ def _losses(model: Model, data: Dataset, rows: np.ndarray, versions: np.ndarray)
     else:
         outputs = model.outputs(versions.reshape(-1, versions.shape[2]))
     answers, losses = answers_from(model, outputs), []
-    for (coding, at), column in zip(answer_columns(model.targets), data.table.targets, strict=True):
+    for (coding, at), column in zip(answer_columns(model.targets), data.table.outputs, strict=True):
         if isinstance(coding, ClassCoding):
             actual = np.tile(coding.class_numbers(column)[rows], len(versions))
             losses.append(log_losses(actual, answers[:, at]))

@@ -26,7 +26,7 @@ def present_statistics(data: Dataset) -> Coding:
 
     statistics = Coding(
         inputs=tuple(map(measured, data.coding.inputs, data.table.inputs)),
-        targets=tuple(map(measured, data.coding.targets, data.table.targets)),
+        targets=tuple(map(measured, data.coding.targets, data.table.outputs)),
     )
     _latest[:] = [(data, statistics)]
     return statistics

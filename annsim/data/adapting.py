@@ -14,6 +14,7 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.time_order import without_undone_guesses
 from annsim.data.setup import Adaptation, ColumnSetup, DataSetup
+from annsim.data.steps.apply import with_shaping_steps
 from annsim.errors import InputError
 
 
@@ -32,6 +33,7 @@ def as_set_up(data: Dataset) -> Dataset:
         return data.recoded() if data.is_edited else data
     own, table = _own_setup(data), data.table
     table = table if table.is_reversed == own.is_reversed else table.turned_round()
+    table = table if own.shaping is None else with_shaping_steps(table, own.shaping)
     needed = {name for step in table.steps for name in step.uses}
     columns = tuple(
         _used_as(column, own.columns[column.name]) if column.name in own.columns else column

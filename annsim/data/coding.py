@@ -266,7 +266,7 @@ class Coding(Value):
     @classmethod
     def fit(cls, table: Table, rows: np.ndarray, scaling: Scaling) -> Self:
         """Fit each column's coding on `rows`. A target's classes come from every included row."""
-        inputs, targets = table.inputs, table.targets
+        inputs, targets = table.inputs, table.outputs
         if table.is_sequence and scaling in AUTOMATIC_SCALINGS:
             scaling = "mapstd"  # a free run feeds outputs back as inputs, along a straight line
 
@@ -280,7 +280,18 @@ class Coding(Value):
                 return coding.but(centres=(0.5,) * coding.width)
             return coding.centred(column, rows) if scaling == "centre" else coding
 
-        return cls(inputs=tuple(map(fit_one, inputs)), targets=tuple(map(fit_one, targets)))
+        codings = {column.name: fit_one(column) for column in targets}
+        # Such a target's lags are all coded as it is, since the longest may have few rows.
+        shared = {c.name: codings[c.name] for c in table.targets if table.series_steps(c)}
+        return cls(
+            inputs=tuple(
+                shared[tap.column].but(name=column.name)
+                if tap.column in shared
+                else fit_one(column)
+                for tap, column in zip(table.taps, inputs, strict=True)
+            ),
+            targets=tuple(codings.values()),
+        )
 
     @property
     def n_inputs(self) -> int:

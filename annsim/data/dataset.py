@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from annsim.data.coding import ClassCoding, Coding, Scaling
 from annsim.data.groups import row_groups
+from annsim.data.sequences.seasons import with_seasons_measured
 from annsim.data.setup import Adaptation
 from annsim.data.split import Split, Subset
 from annsim.data.table import Table
@@ -17,6 +18,15 @@ from annsim.errors import InputError
 from annsim.fingerprints import fingerprinted
 from annsim.i18n import _
 from annsim.value import SmallIntegers, Value
+
+
+def fitted_to_training_rows(
+    table: Table, subsets: np.ndarray, scaling: Scaling
+) -> tuple[Table, Coding]:
+    """The table with its seasons measured, and its coding, both from the training rows alone."""
+    is_training = subsets == Subset.training
+    table = with_seasons_measured(table, np.flatnonzero(is_training & ~table.excluded))
+    return table, Coding.fit(table, np.flatnonzero(is_training & table.usable), scaling)
 
 
 class Dataset(Value):
@@ -36,11 +46,9 @@ class Dataset(Value):
         cls, table: Table, split: Split | None = None, scaling: Scaling = "mapminmax"
     ) -> Self:
         """Split a table and fit its coding. By default a small table is not split."""
-        usable = table.usable
         split = split or Split.usual_for(table)
         subsets = split.subsets_of(table)
-        training = np.flatnonzero(usable & (subsets == Subset.training))
-        coding = Coding.fit(table, training, scaling)
+        table, coding = fitted_to_training_rows(table, subsets, scaling)
         return cls(table=table, split=split, scaling=scaling, subsets=subsets, coding=coding)
 
     @model_validator(mode="after")
@@ -93,12 +101,20 @@ class Dataset(Value):
 
     @cached_property
     def cells_key(self) -> str:
-        """A hash of the cells, roles, steps and groups, but not of the split or the scaling."""
+        """A hash of the cells, roles, steps and groups, but not of the split or the scaling.
+
+        A sequence's lags and shaping steps are left out too, as each model of it has its own.
+        """
         table, digest = self.table, hashlib.sha256()
         dealing = [column for column in table.columns if column.role in ("group", "split")]
-        for column in (*table.inputs, *table.targets, *dealing):
-            digest.update(json.dumps([column.role, column.labels, column.transform]).encode())
+        for column in (*(c for c in table.columns if c.is_modelled), *dealing):
+            transform = None if self.is_sequence else column.transform
+            digest.update(json.dumps([column.role, column.labels, transform]).encode())
             digest.update(column.values_to_hash().data)
+        if self.is_sequence:
+            digest.update(
+                np.append(table.timeline.times[table.timeline.slots], table.horizon or 0).data
+            )
         digest.update(table.excluded.data)
         digest.update(bytes([self.is_sequence, self.split.separates_repeats]))
         return digest.hexdigest()
@@ -121,7 +137,7 @@ class Dataset(Value):
     @cached_property
     def _cells_digest(self) -> str:
         digest = hashlib.sha256()
-        for column in (*self.table.inputs, *self.table.targets):
+        for column in (*self.table.inputs, *self.table.outputs):
             digest.update(json.dumps([column.role, column.labels]).encode())
             digest.update(column.values_to_hash().data)
         digest.update(self.subsets.data)
@@ -161,7 +177,7 @@ class Dataset(Value):
 
     def targets(self, output_ranges: np.ndarray) -> np.ndarray:
         """The coded targets of every row, for output units with the given ranges."""
-        return self.coding.encode_targets(self.table.targets, output_ranges)
+        return self.coding.encode_targets(self.table.outputs, output_ranges)
 
     def with_table(self, table: Table) -> Self:
         """A data set of another table, with the same split and scaling settings.
@@ -184,8 +200,8 @@ class Dataset(Value):
     def recoded(self, scaling: Scaling | None = None) -> Self:
         """This data set, with its coding fitted on its present rows. Each row keeps its subset."""
         scaling = scaling or self.scaling
-        coding = Coding.fit(self.table, self.rows(Subset.training), scaling)
-        return self.but(scaling=scaling, coding=coding, is_edited=False)
+        table, coding = fitted_to_training_rows(self.table, self.subsets, scaling)
+        return self.but(table=table, scaling=scaling, coding=coding, is_edited=False)
 
     def standardised(self) -> Self:
         """This data set, coded again to mean 0 and deviation 1."""
@@ -200,13 +216,17 @@ class Dataset(Value):
         table = self.table
         modelled = [column for column in table.columns if column.is_modelled]
         needed = table.needed_for(modelled)
-        kept = [c for c in table.columns if c.name in needed]
+        kept = [
+            c for c in table.columns if c.name in needed or (c.role == "group" and self.is_sequence)
+        ]
         bare = Table(
             name=table.name,
             columns=tuple(column.but(values=np.zeros(0), labels=()) for column in kept),
             has_names=table.has_names,
             distance=table.distance,
             lags=table.lags,
+            horizon=table.horizon,
+            spacing=table.timeline.spacing if self.is_sequence else None,
             steps=tuple(step.but(seen_test_rows=()) for step in table.steps_for(modelled)),
         )
         return self.but(table=bare, subsets=np.zeros(0), adaptation=None)

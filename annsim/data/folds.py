@@ -4,13 +4,17 @@ import heapq
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, Coding, ColumnCoding
-from annsim.data.dataset import Dataset
+from annsim.data.coding import ClassCoding, ColumnCoding
+from annsim.data.dataset import Dataset, fitted_to_training_rows
+from annsim.data.sequences.back_tests import horizon_of, is_back_tested
 from annsim.data.split import Subset
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 
 USUAL_FOLDS, FEWEST_GROUPS = 5, 3
+SERIES_FOLDS, PLANT_FOLDS = 3, 4
+WARM_UP = 14  # steps at the start of a plant's log, which are only ever its past
 
 
 def usual_folds(data: Dataset) -> list[np.ndarray]:
@@ -22,7 +26,15 @@ def usual_folds(data: Dataset) -> list[np.ndarray]:
     n_groups = rows.size // 2 if data.is_sequence else np.unique(data.groups[rows]).size
     if n_groups < FEWEST_GROUPS or lists_every_case(data):
         return []
-    return held_out_rows(data, min(USUAL_FOLDS, n_groups), data.split.seed)
+    usual = USUAL_FOLDS
+    if is_back_tested(data.table):
+        usual = PLANT_FOLDS if _runs_through_folds(data) else SERIES_FOLDS
+    return held_out_rows(data, min(usual, n_groups), data.split.seed)
+
+
+def _runs_through_folds(data: Dataset) -> bool:
+    """Whether a model runs free through each fold, and learns from the rows on both sides."""
+    return is_back_tested(data.table) and not horizon_of(data.table)
 
 
 def lists_every_case(data: Dataset) -> bool:
@@ -42,11 +54,12 @@ def lists_every_case(data: Dataset) -> bool:
 def open_rows(data: Dataset) -> np.ndarray:
     """The rows that may guide the choice of a model.
 
-    These are all the usable rows but the test rows. In a sequence, they end at the first test row.
+    These are all the usable rows but the test rows. In a series, they end at the first test row.
     """
     is_test = data.subsets == Subset.test
-    if data.is_sequence:
-        is_test = np.logical_or.accumulate(is_test)
+    if data.is_sequence and is_test.any() and not _runs_through_folds(data):
+        lateness = data.table.timeline.lateness
+        is_test |= lateness > lateness[is_test].min()
     return np.flatnonzero(data.usable & ~is_test)
 
 
@@ -54,16 +67,24 @@ def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
     """The rows of `data` that each fold holds out. Every class is shared out evenly.
 
     Repeats and groups stay together, so there are fewer than `k` folds if there are fewer groups.
-    A sequence must be predicted from its past, so its folds are stretches of its later half.
+    A series must be predicted from its past, so its folds are stretches of its later half. A plant
+    does not change, and its folds are stretches of its whole log.
     """
     rows = open_rows(data)
-    if data.is_sequence:
-        rows = rows[(rows.size + 1) // 2 :]
+    if _runs_through_folds(data):
+        timeline = data.table.timeline
+        slots = np.sort(timeline.slots[rows])
+        into, length = slots - timeline.stretch_starts[slots], np.bincount(timeline.stretches)
+        rows = timeline.rows[
+            slots[into >= np.minimum(WARM_UP, length[timeline.stretches[slots]] // 4)]
+        ]
+    elif data.is_sequence:
+        rows = data.table.timeline.in_time_order(rows)[(rows.size + 1) // 2 :]
     if not 2 <= k <= rows.size:
         message = _("Choose at least 2 folds, and no more than the {rows:,} rows to share out.")
         raise InputError(message.format(rows=rows.size))
     if data.is_sequence:
-        return np.array_split(rows, k)
+        return [np.sort(part) for part in np.array_split(rows, k)]
     rows = np.random.default_rng(seed).permutation(rows)
     if classes := [column.values[rows] for column in data.table.targets if column.is_text]:
         rows = rows[np.lexsort(classes[::-1])]  # sorted by class, then dealt out like cards
@@ -84,27 +105,40 @@ def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
     """The data for one fold, in which the `held_out` rows are the test rows.
 
     The real test rows are dropped, and the coding is fitted afresh. The fold has validation rows of
-    its own if `data` has, so a rule that stops early never sees `held_out`. A sequence ends with
-    `held_out`.
+    its own if `data` has, so a rule that stops early never sees `held_out`.
     """
-    subsets, rows = data.subsets.copy(), open_rows(data)
-    kept = rows
     if data.is_sequence:
-        kept, past = np.arange(held_out[-1] + 1), rows[rows < held_out[0]]
-        n_validation = round(past.size * np.mean(subsets[rows] == Subset.validation))
-        subsets[:] = Subset.training
-        subsets[past[past.size - n_validation :]] = Subset.validation
+        return _sequence_fold(data, held_out)
+    subsets, rows = data.subsets.copy(), open_rows(data)
     subsets[held_out] = Subset.test
-    if not (subsets[np.intersect1d(rows, kept)] == Subset.training).any():
+    if not (subsets[rows] == Subset.training).any():
         subsets[subsets == Subset.validation] = Subset.training
-    return _only(data, kept, subsets[kept])
+    return _coded_afresh(data, data.table.take(rows), subsets[rows])
 
 
-def _only(data: Dataset, kept: np.ndarray, subsets: np.ndarray) -> Dataset:
-    """`data` with only the `kept` rows, in these subsets, and coded on its new training rows."""
-    table = data.table.take(kept)
-    training = np.flatnonzero(table.usable & (subsets == Subset.training))
-    fresh = Coding.fit(table, training, data.scaling)
+def _sequence_fold(data: Dataset, held_out: np.ndarray) -> Dataset:
+    """A fold that keeps every row in its place. The real test rows lose their targets.
+
+    In a series, all the rows from the first of `held_out` on are test rows.
+    """
+    table, timeline, rows = data.table, data.table.timeline, open_rows(data)
+    is_closed = data.subsets == Subset.test
+    subsets = np.where(is_closed, Subset.test, Subset.training)
+    subsets[held_out] = Subset.test
+    if not _runs_through_folds(data):
+        subsets[timeline.lateness >= timeline.lateness[held_out].min()] = Subset.test
+    learned = timeline.in_time_order(rows[subsets[rows] == Subset.training])
+    n_validation = round(learned.size * np.mean(data.subsets[rows] == Subset.validation))
+    subsets[learned[max(learned.size - n_validation, 1) :]] = Subset.validation
+    if is_closed.any():
+        blanked = (c.but(values=np.where(is_closed, np.nan, c.values)) for c in table.targets)
+        table = table.with_columns(blanked)
+    return _coded_afresh(data, table, subsets)
+
+
+def _coded_afresh(data: Dataset, table: Table, subsets: np.ndarray) -> Dataset:
+    """`data` with another table, in these subsets, and coded on its new training rows."""
+    table, fresh = fitted_to_training_rows(table, subsets, data.scaling)
     coding = fresh.but(
         inputs=tuple(map(_with_same_units, fresh.inputs, data.coding.inputs)),
         targets=tuple(map(_with_same_units, fresh.targets, data.coding.targets)),

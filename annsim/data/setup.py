@@ -5,6 +5,8 @@ from typing import Any, Self
 from annsim.data.coding import Scaling
 from annsim.data.column import Role
 from annsim.data.split import Split
+from annsim.data.steps.apply import shaping_steps
+from annsim.data.steps.kinds import ShapingSteps
 from annsim.data.table import Distance, LagsByName, Table
 from annsim.stored_text import StoredText
 from annsim.value import Value
@@ -19,10 +21,11 @@ class ColumnSetup(Value):
 
 
 class DataSetup(Value):
-    """A data set's roles, lags, split and scaling."""
+    """A data set's roles, lags, shaping steps, split and scaling."""
 
     columns: dict[str, ColumnSetup]
     lags: LagsByName | None
+    shaping: ShapingSteps | None = None  # None if it was not recorded
     is_reversed: bool
     distance: Distance | None
     notes: tuple[StoredText, ...]
@@ -40,6 +43,7 @@ class DataSetup(Value):
         return cls(
             columns=columns,
             lags=table.lags,
+            shaping=shaping_steps(table),
             is_reversed=table.is_reversed,
             distance=table.distance,
             notes=table.notes,

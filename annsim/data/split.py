@@ -99,9 +99,12 @@ class Split(Value):
             shares = self.but(test=0, validation=0 if has_validation else self.validation)
             if table.n_rows and not (is_dealt := is_dealt & (subsets == Subset.training)).any():
                 raise InputError(_("The split leaves no rows for training; hold out fewer."))
-        if table.is_sequence or not (shares.validation or shares.test):
-            subsets[is_dealt] = shares.draw(int(is_dealt.sum()), in_order=True)
-        else:
+        if table.is_sequence:
+            # Every row is in the subset of its time, as other lags may make it usable.
+            rows = table.timeline.in_time_order(np.flatnonzero(subsets == Subset.training))
+            dealt = np.append(Subset.training, shares.draw(int(is_dealt.sum()), in_order=True))
+            subsets[rows] = dealt[np.cumsum(is_dealt[rows])]
+        elif shares.validation or shares.test:
             groups = row_groups(table, self.separates_repeats)
             subsets[is_dealt] = shares.draw_groups(groups[is_dealt])
         return subsets

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import count, takewhile
-from typing import Annotated, Literal, NamedTuple, Self
+from itertools import compress, count, takewhile
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -11,10 +11,14 @@ from pydantic import Field, model_validator
 from annsim.data.checks.check import Check
 from annsim.data.checks.class_codes import class_code_checks
 from annsim.data.column import Column, Spellings, Task, as_input, plain
+from annsim.data.sequences.past_values import LaggedInput, Signal, lagged_columns
+from annsim.data.sequences.series_steps import SeriesSteps
+from annsim.data.sequences.spacing import Spacing
+from annsim.data.sequences.timeline import Timeline
 from annsim.data.steps.kinds import Derivation, Exclusion, Step
 from annsim.errors import InputError
 from annsim.i18n import _, joined, listing, ngettext, short_listing
-from annsim.limits import MAX_CELLS, MAX_LAG
+from annsim.limits import MAX_CELLS, MAX_FORECAST, MAX_LAG
 from annsim.stored_text import StoredText
 from annsim.value import Value, read_only
 
@@ -34,28 +38,6 @@ def no_column_error(name: str, names: Sequence[str]) -> InputError:
     return InputError(message.format(name=name, names=short_listing(names)))
 
 
-class LaggedInput(NamedTuple):
-    """One input of a model: the value that a column had `lag` rows earlier."""
-
-    column: str
-    lag: int
-
-    @property
-    def name(self) -> str:
-        return f"{self.column}(k-{self.lag})" if self.lag else self.column
-
-    def read(self, column: Column, excluded: np.ndarray | bool = False) -> Column:
-        """The column shifted down by the lag, so that its first rows are missing.
-
-        A row that is `excluded` is no later row's past either.
-        """
-        if not self.lag:
-            return column
-        values = np.full(column.values.size, np.nan)
-        values[self.lag :] = np.where(excluded, np.nan, column.values)[: -self.lag]
-        return column.but(name=self.name, role="input", values=read_only(values))
-
-
 class Table(Value):
     """Named columns of equal length, each with a role.
 
@@ -71,6 +53,9 @@ class Table(Value):
     # The lags by column name, if the rows are time steps. An input that is not listed gives the
     # model its present value (lag 0), and a target that is not listed gives it nothing.
     lags: LagsByName | None = None
+    # How many steps ahead the user wants to forecast: see `sequences/back_tests.py`.
+    horizon: int | None = Field(None, ge=1, le=MAX_FORECAST)
+    spacing: Spacing | None = None  # of the rows, kept only by a model that is saved without them
     steps: tuple[Step, ...] = ()  # in the order in which they were added
     originals: tuple[Column, ...] = ()  # the columns whose cells a step changed, as they were read
     # The rows that came from a file: from the first number up to, but without, the second. Their
@@ -219,8 +204,55 @@ class Table(Value):
     @cached_property
     def _inputs(self) -> list[Column]:
         check_cell_count(self.n_rows * len(self.taps))
-        by_name = {column.name: column for column in self.columns}
-        return [tap.read(by_name[tap.column], self.excluded) for tap in self.taps]
+        if not self.is_sequence:
+            return self.sources
+        return lagged_columns(self.taps, self.signals, self.timeline, self.timeline.slots)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """Where each row lies in time, if the rows are taken as time steps."""
+        return Timeline.of(self.columns, self.spacing)
+
+    def series_steps(self, column: Column) -> SeriesSteps:
+        """A column's seasons and differences. They only apply while the rows are time steps."""
+        return SeriesSteps.of(column, self.steps if self.is_sequence else ())
+
+    @cached_property
+    def signals(self) -> dict[str, Signal]:
+        """A sequence's inputs and targets by name. An excluded row is a missing step in them."""
+        return {
+            column.name: Signal(
+                column,
+                self.series_steps(column),
+                self.timeline.by_slot(np.where(self.excluded, np.nan, column.values)),
+            )
+            for column in self.columns
+            if column.is_modelled
+        }
+
+    @cached_property
+    def outputs(self) -> list[Column]:
+        """The targets in the form in which they are learned: without a season, or as changes."""
+        outputs = []
+        for column in self.targets:
+            if steps := self.series_steps(column):
+                signal, timeline = self.signals[column.name], self.timeline
+                learned = steps.learned(steps.levels(signal.values, timeline), timeline)
+                column = signal.as_column(learned[timeline.slots])
+            outputs.append(column)
+        return outputs
+
+    @cached_property
+    def needs_past(self) -> list[bool]:
+        """For each of `inputs`, whether a row that lacks it has no answer.
+
+        A change that is unknown, as before the first row, is filled in with the usual one instead.
+        """
+        if not self.is_sequence:
+            return [False] * len(self.taps)
+        return [
+            tap.lag > 0 and not self.signals[tap.column].steps.has_differences for tap in self.taps
+        ]
 
     @property
     def targets(self) -> list[Column]:
@@ -244,8 +276,7 @@ class Table(Value):
     @property
     def complete(self) -> np.ndarray:
         """True for the rows that have every target and past value."""
-        past = [column for tap, column in zip(self.taps, self.inputs, strict=True) if tap.lag]
-        return self._complete_in([*self.targets, *past])
+        return self._complete_in([*self.outputs, *compress(self.inputs, self.needs_past)])
 
     def _complete_in(self, columns: Iterable[Column]) -> np.ndarray:
         complete = np.ones(self.n_rows, bool)
@@ -263,9 +294,19 @@ class Table(Value):
             sentences.append(_("Rows used only as history: {count:,}").format(count=n_history))
         if n_left_out := int((included & ~has_targets).sum()):
             sentences.append(_("Rows left out, with no target: {count:,}").format(count=n_left_out))
-        if n_filled := sum(int(column.missing[usable].sum()) for column in self.inputs):
+        given = [each for each, tap in zip(self.inputs, self.taps, strict=True) if not tap.lag]
+        if n_filled := sum(int(column.missing[usable].sum()) for column in given):
             sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
+        if self.is_sequence and (n_bridged := self._count_bridged()):
+            sentence = _("Missing steps filled in from their neighbours: {count:,}")
+            sentences.append(sentence.format(count=n_bridged))
         return sentences
+
+    def _count_bridged(self) -> int:
+        is_bridged = np.zeros(self.timeline.n_slots, bool)
+        for values in (self.signals[column.name].values for column in self.sources):
+            is_bridged |= np.isnan(values) & ~np.isnan(self.timeline.bridged(values)[0])
+        return int(is_bridged.sum())
 
     def title_of(self, name: str) -> str:
         """The title of the column or lagged input with this name, or the name if there is none."""

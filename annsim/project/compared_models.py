@@ -1,10 +1,15 @@
 """How a project stands to its table of models, and making a row of that table the model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from annsim.data.adapting import adapted
 from annsim.data.coding import Scaling
-from annsim.data.dataset import Dataset
+from annsim.data.dataset import Dataset, fitted_to_training_rows
+from annsim.data.steps.apply import shaping_steps, with_shaping_steps
+from annsim.data.steps.kinds import Shaping
+from annsim.data.table import LagsByName
 from annsim.project.prediction.answers import answer_count
 from annsim.project.prediction.reliability import measured_reliability
 from annsim.project.project import Project
@@ -32,6 +37,7 @@ def model_in_use(project: Project) -> ComparedModel | None:
             model.weights is not None
             and np.array_equal(model.weights, project.kept_weights)
             and model.scaling == project.dataset.scaling
+            and has_own_lags(project.dataset, model)
             and with_positions_of(model.network, project.network) == project.network
         ):
             return model
@@ -48,14 +54,36 @@ def table_data(data: Dataset, table: ModelTable, scaling: Scaling) -> Dataset:
     )
 
 
+def has_own_lags(data: Dataset, model: ComparedModel) -> bool:
+    """Whether the data has the lags and the shaping steps of a compared model, if that has any."""
+    return model.lags is None or (model.lags, model.shaping) == (
+        data.table.lags,
+        shaping_steps(data.table),
+    )
+
+
+def with_lags_and_shaping(data: Dataset, lags: LagsByName, shaping: Sequence[Shaping]) -> Dataset:
+    """A sequence as one of its models is given it. Every row keeps its subset."""
+
+    def change(data: Dataset) -> Dataset:
+        table = with_shaping_steps(data.table, shaping).but(lags=lags)
+        table, coding = fitted_to_training_rows(table, data.subsets, data.scaling)
+        return data.but(table=table, coding=coding, is_edited=False)
+
+    return adapted(data, change)
+
+
 def untrained(project: Project, table: ModelTable, model: ComparedModel) -> Project:
     """The project set up to make one of the table's models, which it keeps."""
     if model.split is None or model.subsets is None:
         divided = table
     else:
         divided = table.but(split=model.split, subsets=model.subsets)
+    data = table_data(project.dataset, divided, model.scaling)
+    if model.lags is not None and not has_own_lags(data, model):
+        data = with_lags_and_shaping(data, model.lags, model.shaping)
     return project.but(
-        data=table_data(project.dataset, divided, model.scaling),
+        data=data,
         seed=model.seed,
         network=model.network,
         recipe=model.recipe,
@@ -80,4 +108,7 @@ def with_reliability(project: Project) -> Project:
     table, model = current_table(project), model_in_use(project)
     if table is None or model is None:
         return project
-    return project.but(reliability=measured_reliability(project, (table.rows, model.answers)))
+    # Errors further ahead are no measure of a prediction from the measured past.
+    is_next = table.steps_ahead == 1 if table.steps_ahead.size else slice(None)
+    held_out = table.rows[is_next], model.answers[is_next]
+    return project.but(reliability=measured_reliability(project, held_out))

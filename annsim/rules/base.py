@@ -149,6 +149,11 @@ class Rule(Value):
         It changes `weights` in place. `numbers` are the named numbers of the rule's last run.
         """
 
+    @property
+    def runs_free(self) -> bool:
+        """Whether a lagged network is fed its own predictions while the rule trains it."""
+        return False
+
     def carries_state(self, network: Network) -> bool:
         """Whether the rule learns after each time step, with the table of `recurrent/online.py`."""
         return False

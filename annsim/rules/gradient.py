@@ -4,11 +4,13 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_back_tested
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.rules.base import Rule
 from annsim.rules.refusal import Refusal
-from annsim.rules.settings import ADVANCED, slider
+from annsim.rules.settings import ADVANCED, RESTARTS, slider
 
 
 def learning_rate(default: float) -> Any:
@@ -45,11 +47,39 @@ class GradientRule(Rule):
         description=N_("Adds decay·‖W‖² to what is minimised, which keeps the fit smooth."),
         json_schema_extra=ADVANCED,
     )
+    free_run: bool = Field(
+        False,
+        title=N_("Train on the free run"),
+        description=N_(
+            "Feeds a lagged network its own predictions in place of the measured past, so that it "
+            "learns from the error that it will make when it runs free."
+        ),
+        json_schema_extra=ADVANCED | RESTARTS,
+    )
 
     needs_slope: ClassVar[bool] = True  # False for a search that only compares errors
     follows_loops: ClassVar[bool] = True  # False for a rule that cannot train delayed links
 
+    @property
+    def runs_free(self) -> bool:
+        return self.free_run
+
+    @property
+    def is_batch(self) -> bool:
+        """Whether each step follows the error of all the training rows at the same weights."""
+        return self.follows_loops
+
+    def check_data(self, data: Dataset) -> Refusal | None:
+        table = data.table
+        if self.free_run and not (is_back_tested(table) and any(map(table.lags_of, table.targets))):
+            sentence = _("A free run needs past values of a numeric target among the inputs.")
+            return Refusal(sentence, settings={"free_run": False}, fix=_("Train one step ahead"))
+        return super().check_data(data)
+
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        if self.free_run and not self.is_batch:
+            sentence = _("{rule} cannot follow the free run as it is set; trainlm can.")
+            return Refusal(sentence.format(rule=self.name), other_rule="trainlm")
         for link in network.links:
             if link.delay and not self.follows_loops:
                 sentence = _("{rule} cannot follow the loop into {layer}; trainscg can.")

@@ -15,8 +15,9 @@ from annsim.data.coding import Coding, NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import as_patterns, why_not_patterns
+from annsim.data.sequences.feedback import feed_sources, feeds_of
 from annsim.data.split import Subset
-from annsim.engine.passes.plan import Samples, as_kernel_array
+from annsim.engine.passes.plan import FEED, Feedback, Samples, as_kernel_array
 from annsim.i18n import _
 from annsim.network.model import Network
 from annsim.rules.refusal import Refusal
@@ -124,6 +125,12 @@ class Problem:
         """`data`, for a rule that is only ever run on a table."""
         assert self.data is not None
         return self.data
+
+    @property
+    def feedback(self) -> Feedback:
+        """The paths along which a lagged network is fed its own outputs, if it runs free."""
+        feeds = np.array(feeds_of(self.dataset, self.network.output_ranges()), FEED)
+        return Feedback(feeds, feed_sources(self.dataset, feeds["lag"]))
 
     @property
     def groups(self) -> np.ndarray:

@@ -8,7 +8,7 @@ from annsim.engine.learning.history import BUCKETS
 from annsim.engine.learning.loop import TALLY, Monitor
 from annsim.engine.learning.run import PROGRESS, RuleKernels, Run
 from annsim.engine.passes.error import ErrorFunction
-from annsim.engine.passes.plan import aligned_zeros, make_plan
+from annsim.engine.passes.plan import NO_FEEDBACK, aligned_zeros, make_plan
 from annsim.network.layout import Layout
 from annsim.rules.base import Rule
 from annsim.rules.problems import Problem
@@ -20,7 +20,9 @@ def new_run(
 ) -> Run:
     """The engine's `Run`: the samples, a copy of the weights, and the rule's initial state."""
     network = problem.network
-    plan = make_plan(network, problem.time_steps)
+    plan = make_plan(
+        network, problem.time_steps, problem.feedback if rule.runs_free else NO_FEEDBACK
+    )
     progress = np.zeros(1, PROGRESS).view(np.recarray)
     progress[0].random = seed
     progress[0].measure = ErrorFunction.__members__.get(rule.measure.name, ErrorFunction.mse)

@@ -30,7 +30,7 @@ def time_series_hint(data: Dataset) -> str | None:
     """
     if data.is_sequence or data.table.n_rows < FEWEST_ROWS_TO_SPLIT:
         return None
-    clock = clock_of(data.table)
+    clock = clock_of(data.table.columns)
     if clock is None or not (clock.kind == "date" or _TIME_NAME.search(plain(clock.name))):
         return None
     for target in (column for column in data.table.targets if not column.is_text):

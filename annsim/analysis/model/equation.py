@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, unit_lines, with_units
+from annsim.data.sequences.past_values import LaggedInput
 from annsim.data.steps.transforms import TransformName
-from annsim.data.table import LaggedInput, Table
+from annsim.data.table import Table
 from annsim.data.unit_transforms import transformed_name
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout

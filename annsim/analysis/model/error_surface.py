@@ -98,7 +98,7 @@ def error_surface(project: Project, pair: Pair, window: Window, finest: int = PO
     passes = BUDGET / (network.n_weights + COST_OF_A_UNIT * units)
     points = min(finest, next((n for n in POINTS if n * n * every_row.size <= passes), POINTS[-1]))
     rows = every_row[even_sample(every_row.size, max(int(passes / points**2), FEWEST_ROWS))]
-    columns = [column.but(values=column.values[rows]) for column in data.table.targets]
+    columns = [column.but(values=column.values[rows]) for column in data.table.outputs]
     samples = Samples(
         data.inputs[rows], data.coding.encode_targets(columns, network.output_ranges())
     )

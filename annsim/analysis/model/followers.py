@@ -9,8 +9,9 @@ import numpy as np
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.past_values import LaggedInput
 from annsim.data.steps.column_formula import formula_values
-from annsim.data.table import LaggedInput, Table
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 

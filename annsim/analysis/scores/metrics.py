@@ -17,6 +17,7 @@ from annsim.project.faults import check_runnable
 from annsim.project.model import Model, cluster_layer, learned_targets
 from annsim.project.prediction.answers import answer_columns, answers_from
 from annsim.project.prediction.forecast import can_run_free
+from annsim.project.prediction.free_run import in_own_units
 from annsim.project.project import Project
 from annsim.project.values.model_table import LINEAR
 from annsim.rules.problems import Problem, Settling
@@ -33,9 +34,8 @@ def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
         return []
     model, rows = Model.of(project, weights), np.flatnonzero(data.usable)
     outputs, comparisons = model.outputs(data.inputs)[rows], []
-    targets = zip(
-        data.coding.target_units(), data.table.targets, model.decode(outputs), strict=True
-    )
+    decoded = in_own_units(data, model.decode(outputs), rows)
+    targets = zip(data.coding.target_units(), data.table.targets, decoded, strict=True)
     answers, places = answers_from(model, outputs), answer_columns(model.targets)
     for ((coding, at), column, predicted), (_coding, own) in zip(targets, places, strict=True):
         units = outputs[:, at]

@@ -12,19 +12,22 @@ from annsim.analysis.scores.sequences import rmse
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import unbroken_runs
 from annsim.data.split import Subset
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model, learned_targets
-from annsim.project.prediction.forecast import can_run_free, free_run
+from annsim.project.prediction.forecast import can_run_free
+from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.prediction.new_rows import predict_given
 from annsim.project.prediction.predict import (
     Prediction,
     has_no_answer,
     input_columns,
     lagged_inputs,
+    new_record,
     predict,
     stepped_like,
     time_order,
@@ -64,7 +67,9 @@ def score_rows(project: Project, table: Table, prediction: Prediction | None = N
     by_name = stepped_like(data, table, data.table.targets)
     actuals = [by_name[target.name] for target in targets]
     order = time_order(data, table)
-    inputs = lagged_inputs(data, input_columns(data, table), order)
+    given = input_columns(data, table)
+    record = new_record(data, table, [*given, *actuals], order) if data.is_sequence else None
+    inputs = lagged_inputs(record) if record else given
 
     found, metrics, notes = [], {}, []
     for target, actual, answers in zip(targets, actuals, prediction.columns, strict=True):
@@ -76,8 +81,8 @@ def score_rows(project: Project, table: Table, prediction: Prediction | None = N
         notes += _target_notes(target, own, table.n_rows)
     if not found:
         raise InputError(_("No row has both a target and a prediction, so none can be scored."))
-    if can_run_free(project):
-        for name, error in _free_run_errors(project, inputs, actuals, order).items():
+    if record and can_run_free(project):
+        for name, error in _free_run_errors(project, record, inputs).items():
             metrics.get(name, {})["free_run_rmse"] = error
 
     n_learned, n_beyond = (
@@ -146,15 +151,18 @@ def _target_notes(target: ColumnCoding, found: ActualVsPredicted, n_rows: int) -
 
 
 def _free_run_errors(
-    project: Project, inputs: list[Column], actuals: Sequence[Column], order: slice
+    project: Project, record: SequenceRecord, inputs: list[Column]
 ) -> dict[str, float | None]:
     """Each target's RMSE when the model is fed its own answers, from the first row that has one."""
-    data, model = project.dataset, Model.of(project)
-    first = int(has_no_answer(data, inputs).argmin())
-    run, errors = free_run(model, data, model.encode(inputs), first), {}
-    for actual, answers in zip(actuals, run.T, strict=True):
-        values = actual.values[order][first:]
-        errors[actual.name] = rmse(values[~np.isnan(values)], answers[~np.isnan(values)])
+    timeline, errors = record.timeline, {}
+    slots = np.sort(timeline.slots[~has_no_answer(record.data, inputs)])
+    starts, lengths = unbroken_runs(timeline, slots)
+    is_run = np.arange(lengths.max(initial=0)) < lengths[:, None]
+    answers = record.run_free(Model.of(project), starts, lengths)[is_run]
+    slots = (starts[:, None] + np.arange(is_run.shape[1]))[is_run]
+    for target, own in zip(record.data.table.targets, answers.T, strict=True):
+        values = record.signals[target.name].values[slots]
+        errors[target.name] = rmse(values[~np.isnan(values)], own[~np.isnan(values)])
     return errors
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from annsim.analysis.scores.baseline import linear_model
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import unbroken_runs
 from annsim.data.split import Subset
 from annsim.i18n import N_
 from annsim.project.model import Model
-from annsim.project.prediction.forecast import free_run
+from annsim.project.prediction.free_run import SequenceRecord, in_own_units
 from annsim.project.project import Project
 from annsim.rules.online_table import estimates
 
@@ -45,14 +46,19 @@ def tracks(project: Project, weights: np.ndarray, is_free: bool) -> Tracks:
 def _track(model: Model, data: Dataset, is_free: bool) -> np.ndarray:
     if not is_free:
         return _on_usable_rows(data, model.predict(data.inputs))
-    track = np.full((data.table.n_rows, model.network.n_outputs), np.nan)
-    for rows in (rows for subset in Subset if (rows := data.rows(subset)).size):
-        run = free_run(model, data, data.inputs[: rows[-1] + 1], int(rows[0]))
-        track[rows] = run[rows - rows[0]]
-    return track
+    record = SequenceRecord.of(data)
+    slots = record.timeline.slots
+    track = np.full((record.timeline.n_slots, model.network.n_outputs), np.nan)
+    for subset in Subset:
+        starts, lengths = unbroken_runs(record.timeline, np.sort(slots[data.rows(subset)]))
+        runs = record.run_free(model, starts, lengths)
+        for start, length, run in zip(starts, lengths, runs, strict=True):
+            track[start : start + length] = run[:length]
+    return np.where(data.usable[:, None], track[slots], np.nan)
 
 
 def _on_usable_rows(data: Dataset, answers: list[np.ndarray]) -> np.ndarray:
+    answers = in_own_units(data, answers, np.arange(data.table.n_rows))
     return np.where(data.usable[:, None], np.column_stack(answers), np.nan)
 
 

@@ -4,6 +4,9 @@ import numpy as np
 
 from annsim.data.coding import NumberCoding, with_units
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import horizon_of, unbroken_runs
+from annsim.data.sequences.timeline import NO_ROW
+from annsim.data.split import Subset
 
 FARTHEST = 1e6  # training ranges; a fed value is held there, so an unstable model stays finite
 
@@ -33,3 +36,22 @@ def feeds_of(data: Dataset, ranges: np.ndarray) -> list[Feed]:
         line = from_spread / spread, (from_centre - centre) / spread
         feeds.append((units.start, output, tap.lag, *line, low, far))
     return feeds
+
+
+def feed_sources(data: Dataset, lags: np.ndarray) -> np.ndarray:
+    """For training on the free run: the row whose output each row is fed at each lag, or NO_ROW.
+
+    A run starts again from measured values with each subset and stretch, and at the horizon.
+    """
+    table, timeline = data.table, data.table.timeline
+    run_starts, horizon = np.arange(timeline.n_slots), horizon_of(table)
+    for subset in Subset:
+        slots = np.sort(timeline.slots[data.rows(subset)])
+        starts, _lengths = unbroken_runs(timeline, slots)
+        run_starts[slots] = starts[np.searchsorted(starts, slots, side="right") - 1]
+        if horizon:
+            run_starts[slots] = slots - (slots - run_starts[slots]) % horizon
+    earlier = timeline.slots[:, None] - lags
+    sources = timeline.rows[earlier.clip(0)]
+    is_fed = (earlier >= run_starts[timeline.slots, None]) & data.usable[sources]
+    return np.where(is_fed & (sources < np.arange(table.n_rows)[:, None]), sources, NO_ROW)

@@ -14,7 +14,6 @@ import numpy as np
 
 from annsim.data.column import Column
 from annsim.data.dates import PACKED_DATE, as_dates, as_times_of_day, is_date
-from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 
@@ -43,12 +42,12 @@ def _counts_time(column: Column) -> bool:
     return bool(np.isclose(steps, np.median(steps), rtol=0.1, atol=0).mean() >= REGULAR_SHARE)
 
 
-def clock_of(table: Table) -> Column | None:
+def clock_of(columns: Iterable[Column]) -> Column | None:
     """The ignored column that gives the time of each row, or None.
 
     Dates are preferred to row numbers. A column of dates and a column of times of day are joined.
     """
-    ignored = [as_dates(column) for column in table.columns if column.role == "ignored"]
+    ignored = [as_dates(column) for column in columns if column.role == "ignored"]
     if any(column.kind == "date" for column in ignored):
         ignored = list(map(as_times_of_day, ignored))
     dates = [column for column in ignored if column.kind == "date" and column.labels]
@@ -113,7 +112,7 @@ def runs_backwards(clock: Column | None) -> bool:
     )
     if clock.is_text:
         texts = list(filter(is_date, map(clock.text_at, rows)))  # and not a word such as Total
-        times_by_order = _times_by_order(texts) if texts else {}
+        times_by_order = readings_of(texts) if texts else {}
         # A bare time of day starts again at midnight, and so proves nothing.
         readings = [np.array(times) for order, times in times_by_order.items() if order]
     else:
@@ -142,7 +141,7 @@ def extrapolated(clock: Column | None, n_rows: int) -> Column | None:
         return clock.but(values=np.append(known, later))
     latest = [text for text in map(clock.text_at, range(known.size)[-SAMPLE_ROWS:]) if text]
     continuations = set()
-    for order, times in _times_by_order(latest).items():
+    for order, times in readings_of(latest).items():
         with suppress(OverflowError, ValueError):  # past the year 9999
             continuations.add(tuple(_formatted(_later_times(times, n_later, order), order, latest)))
     continuations.discard(())
@@ -152,7 +151,7 @@ def extrapolated(clock: Column | None, n_rows: int) -> Column | None:
     return clock.but(labels=clock.labels + continuations.pop(), values=np.append(known, codes))
 
 
-def _times_by_order(texts: Sequence[str]) -> dict[str, list[datetime]]:
+def readings_of(texts: Sequence[str]) -> dict[str, list[datetime]]:
     """Parse the texts as times, in each order of year, month and day that fits them all."""
     times_by_order = {}
     for order in ORDERS:
@@ -163,7 +162,7 @@ def _times_by_order(texts: Sequence[str]) -> dict[str, list[datetime]]:
 
 def times_of(texts: Sequence[str]) -> list[datetime] | None:
     """Parse the texts as times, in the likeliest order of fields that fits them all, if any."""
-    return next(iter(_times_by_order(texts).values()), None)
+    return next(iter(readings_of(texts).values()), None)
 
 
 def _day_part(text: str) -> str:

@@ -28,7 +28,7 @@ def without_clock(table: Table, keep: Sequence[str] = ()) -> Table:
 
 def oldest_first(table: Table) -> Table:
     """The table, turned round if its clock shows that the newest row is first."""
-    clock = clock_of(table)
+    clock = clock_of(table.columns)
     if clock is None or not runs_backwards(clock):
         return table
     sentence = _(

@@ -11,8 +11,11 @@ from annsim.data.steps.kinds import (
     ColumnStep,
     Correction,
     Derivation,
+    Differences,
     ExcludedRows,
     ExcludedWhere,
+    Season,
+    Shaping,
     Step,
     Transformation,
 )
@@ -52,7 +55,7 @@ def with_step(table: Table, step: Step) -> Table:
     if isinstance(step, ColumnStep):
         step = step.but(column=table.column(step.column).name)
         column = table.column(step.column)
-        if isinstance(step, Transformation) and column.role == "target" and column.holds_numbers:
+        if isinstance(step, Shaping) and column.role == "target" and column.holds_numbers:
             table = table.with_columns([column.as_number()])  # so they are no class codes
         _check_column(table, step)
         steps = [_without_overlap(earlier, step) for earlier in table.steps]
@@ -71,7 +74,9 @@ def with_step(table: Table, step: Step) -> Table:
 
 
 def _check_column(table: Table, step: ColumnStep) -> None:
-    if isinstance(step, Transformation):
+    if isinstance(step, Season | Differences) and not table.is_sequence:
+        raise InputError(_("Only time steps have a season or changes; choose lags first."))
+    if isinstance(step, Shaping):
         if table.column(step.column).is_text:
             message = _("Column {name} holds classes, and only numbers can be transformed.")
             raise InputError(message.format(name=step.column))
@@ -107,6 +112,8 @@ def _without_overlap(earlier: Step, later: ColumnStep) -> Step | None:
         return earlier
     if isinstance(earlier, Correction) and isinstance(later, Correction):
         return earlier.moved({row: row for row in set(earlier.rows) - set(later.rows)})
+    if isinstance(earlier, Season) and isinstance(later, Season):
+        return None if earlier.period == later.period else earlier
     return None if isinstance(earlier, Transformation) else earlier
 
 
@@ -139,6 +146,21 @@ def with_steps(table: Table, steps: Sequence[Step]) -> Table:
     return with_steps_over(table, table.columns_as_read(), steps)
 
 
+def shaping_steps(table: Table) -> tuple[Shaping, ...]:
+    """The table's transforms, seasons and differences, without what was measured for them."""
+    shaping = (step for step in table.steps if isinstance(step, Shaping))
+    return tuple(step.unmeasured() if isinstance(step, Season) else step for step in shaping)
+
+
+def with_shaping_steps(table: Table, shaping: Sequence[Shaping]) -> Table:
+    """The table with these transforms, seasons and differences in place of its own."""
+    if tuple(shaping) == shaping_steps(table):
+        return table
+    names = {column.name for column in table.columns}
+    others = [step for step in table.steps if not isinstance(step, Shaping)]
+    return with_steps(table, [*others, *(step for step in shaping if step.column in names)])
+
+
 def with_steps_over(
     table: Table, as_read: Sequence[Column], steps: Sequence[Step], kinds: Sequence[Column] = ()
 ) -> Table:
@@ -151,7 +173,7 @@ def with_steps_over(
     changed = {
         step.column
         for step in steps
-        if isinstance(step, ColumnStep) and not isinstance(step, Transformation)
+        if isinstance(step, ColumnStep) and not isinstance(step, Shaping)
     }
     result = table.but(
         columns=tuple(_set_up_like(column, now.get(name, column)) for name, column in made.items()),

@@ -13,7 +13,8 @@ from annsim.data.column import Column, number_text
 from annsim.data.steps.column_formula import formula_values, replace_names, rows_where
 from annsim.data.steps.transforms import TRANSFORMS, TransformName
 from annsim.i18n import _, ngettext, short_listing
-from annsim.value import Value
+from annsim.limits import MAX_PERIOD
+from annsim.value import NumberRows, Value
 
 Columns = Mapping[str, Column]  # by name
 Rows = tuple[Annotated[int, Field(ge=0)], ...]
@@ -194,6 +195,58 @@ class Transformation(ColumnStep):
         return columns[self.column].but(transform=self.function)
 
 
+class Season(ColumnStep):
+    """A cycle that is taken out of a series on its way to the network, and put back afterwards.
+
+    Its pattern is measured on the training rows, as the scaling is.
+    """
+
+    kind: Literal["season"] = "season"
+    period: float = Field(ge=2, le=MAX_PERIOD)  # in steps; a year has 52.18 weeks
+    is_multiplicative: bool = False  # whether the values are divided by exp(pattern)
+    series: tuple[str, ...] = ()  # the name of the series of each row of `patterns`
+    # A value for each of round(period) evenly spaced places in the cycle, from time 0.
+    patterns: NumberRows = Field(default_factory=lambda: np.zeros((0, 0)))
+
+    order = 3
+    applies_to_new_rows = True
+
+    @model_validator(mode="after")
+    def _check_patterns(self) -> Self:
+        shape = len(self.series), round(self.period) if self.series else 0
+        if self.patterns.shape != shape or not np.isfinite(self.patterns).all():
+            raise ValueError("each series needs a value for each place in the season")
+        return self
+
+    @property
+    def sentence(self) -> str:
+        if self.is_multiplicative:
+            sentence = _("Divide {name} by its season of {period:.4g} steps")
+        else:
+            sentence = _("Subtract from {name} its season of {period:.4g} steps")
+        return sentence.format(name=self.column, period=self.period)
+
+    def unmeasured(self) -> Self:
+        """The step without its patterns."""
+        return self.but(series=(), patterns=np.zeros((0, 0))) if self.series else self
+
+
+class Differences(ColumnStep):
+    """The network is given, and predicts, the change in a series from one step to the next.
+
+    The changes are taken after any season and transform, and added up again for the answer.
+    """
+
+    kind: Literal["differences"] = "differences"
+
+    order = 3
+    applies_to_new_rows = True
+
+    @property
+    def sentence(self) -> str:
+        return _("Use the changes in {name} from step to step").format(name=self.column)
+
+
 class Exclusion(BaseStep):
     """A step that leaves rows out of training and of every score. They keep their numbers."""
 
@@ -253,9 +306,19 @@ class ExcludedWhere(Exclusion):
 
 
 Step = Annotated[
-    Correction | MissingCode | Derivation | Transformation | ExcludedRows | ExcludedWhere,
+    Correction
+    | MissingCode
+    | Derivation
+    | Transformation
+    | Season
+    | Differences
+    | ExcludedRows
+    | ExcludedWhere,
     Field(discriminator="kind"),
 ]
+# The steps that change no cell, but only the form in which the network is given a column.
+Shaping = Transformation | Season | Differences
+ShapingSteps = tuple[Annotated[Shaping, Field(discriminator="kind")], ...]
 
 
 def _moved(rows: Rows, places: NewPlaces) -> Rows:

@@ -11,9 +11,11 @@ from annsim.data.steps.apply import derivation, exclusion_where, with_step
 from annsim.data.steps.kinds import (
     Correction,
     Derivation,
+    Differences,
     ExcludedRows,
     ExcludedWhere,
     MissingCode,
+    Season,
     Step,
     Transformation,
 )
@@ -72,6 +74,11 @@ def as_options(step: Step) -> list[tuple[str, str]]:
             return [("derive", f"{step.name}={step.formula}")]
         case Transformation():
             return [("transform", f"{step.column}={step.function}")]
+        case Season():
+            kind = "x" if step.is_multiplicative else ""
+            return [("season", f"{step.column}={kind}{number_text(step.period)}")]
+        case Differences():
+            return [("differences", step.column)]
         case ExcludedWhere():
             return [("exclude", step.condition)]
         case ExcludedRows():

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.column import Column, number_text
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.past_values import LaggedInput
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import Derivation, MissingCode
 from annsim.data.steps.transforms import TransformName
-from annsim.data.table import LaggedInput
 from annsim.export.expression.derived import formula_term, parts_to_check
 from annsim.export.expression.terms import Assignment, Op, Term, all_of, number, summed
 from annsim.export.expression.transforms import TERMS

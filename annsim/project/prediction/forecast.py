@@ -10,6 +10,7 @@ from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import unfed_inputs
 from annsim.data.sequences.feedback import feeds_of
 from annsim.data.sequences.time_axis import extrapolated
 from annsim.data.steps.apply import stepped_columns
@@ -31,7 +32,7 @@ USUAL_STEPS = 20
 
 def can_run_free(project: Project) -> bool:
     """Whether the model can be fed its own predictions, and then needs no measured target."""
-    return predicts_series(project) and not _unfed_inputs(project.dataset.table)
+    return predicts_series(project) and not unfed_inputs(project.dataset.table)
 
 
 def predicts_series(project: Project) -> bool:
@@ -39,21 +40,6 @@ def predicts_series(project: Project) -> bool:
     targets = learned_targets(project)
     are_numbers = bool(targets) and all(isinstance(each, NumberCoding) for each in targets)
     return bool(are_numbers and project.data and project.data.is_sequence and is_runnable(project))
-
-
-def _unfed_inputs(table: Table) -> list[str]:
-    """The inputs that a formula ties to a target, so that their future is not known beforehand.
-
-    Only a target itself is fed back. A column that is derived from one is not, and neither is the
-    past of a column that one is derived from.
-    """
-    if not table.derivations:
-        return []
-    targets = {column.name for column in table.targets}
-    given = [column for column in table.sources if column.role == "input"]
-    planned = table.needed_for(column for column in given if 0 in table.lags_of(column))
-    unknown = targets | (table.needed_for(table.targets) - planned)
-    return [column.name for column in given if unknown & table.needed_for([column])]
 
 
 def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.ndarray:
@@ -105,7 +91,7 @@ def forecast(
     data = project.data
     if data is None or not predicts_series(project):
         raise InputError(_("Only a model with lags, and with numbers as targets, can forecast."))
-    if unfed := _unfed_inputs(data.table):
+    if unfed := unfed_inputs(data.table):
         message = _(
             "A formula ties the input {name} to a target, so its future is unknown; to forecast, "
             "ignore it and give the target lags of its own."

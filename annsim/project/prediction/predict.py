@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.column import Column, Spellings
 from annsim.data.dataset import Dataset
 from annsim.data.percentages import on_scale_of
+from annsim.data.sequences.past_values import lagged_columns
 from annsim.data.sequences.time_axis import clock_of, runs_backwards
+from annsim.data.sequences.timeline import Timeline
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -18,6 +21,7 @@ from annsim.project.faults import check_runnable
 from annsim.project.model import Model
 from annsim.project.prediction.answers import answer_columns
 from annsim.project.prediction.beyond import Doubts
+from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.prediction.intervals import interval
 from annsim.project.prediction.matching import columns_like, required_columns
 from annsim.project.prediction.region import is_unusual
@@ -94,13 +98,16 @@ def predict(project: Project, table: Table) -> Prediction:
     check_runnable(project)
     data, model, reliability = project.dataset, Model.of(project), reliability_of(project)
     found, order = input_columns(data, table), time_order(data, table)
-    inputs = lagged_inputs(data, found, order)
+    record = new_record(data, table, found, order) if data.is_sequence else None
+    inputs = lagged_inputs(record) if record else found
     is_blank = has_no_answer(data, inputs)
     *answers, probabilities, unusual = _in_batches(model, reliability.region, inputs)
     answers = [np.where(is_blank | ~np.isfinite(each), np.nan, each) for each in answers]
     probabilities = np.where(is_blank[:, None], np.nan, probabilities)[order]
     doubts = Doubts.of(data, inputs, reliability.margin, unusual, model.targets, answers)
     doubts = doubts.only(~is_blank & has_training_range(model), order)
+    if record and model.targets:
+        answers = record.one_step_ahead(answers, np.arange(table.n_rows))
     answers = [each[order] for each in answers]
 
     warnings = find_warnings(data, found, given_columns(data, table), reliability.margin)
@@ -148,12 +155,23 @@ def time_order(data: Dataset, table: Table) -> slice:
     return slice(None, None, -1 if _turning_note(data, table) else 1)
 
 
-def lagged_inputs(data: Dataset, found: Sequence[Column], order: slice) -> list[Column]:
-    """The `input_columns` in time order, each shifted by its lag."""
-    return [
-        tap.read(column if order.step == 1 else column.but(values=column.values[order]))
-        for tap, column in zip(data.table.taps, found, strict=True)
-    ]
+def new_record(
+    data: Dataset, table: Table, found: Sequence[Column], order: slice
+) -> SequenceRecord:
+    """The record of some new rows in time order. `found` has the model's columns among them."""
+    groups = [c.name for c in data.table.columns if c.role == "group" and c.name in table.spellings]
+    labels = [column.but(role="group") for column in table.named(groups)]
+    labels += filter(None, [new_clock(data, table)])
+    columns = [column.but(values=column.values[order]) for column in (*found, *labels)]
+    own = [column.but(role="input") for column in columns[: len(found)]]
+    timeline = Timeline.of([own[0], *columns[len(found) :]], data.table.timeline.spacing)
+    return SequenceRecord.of_columns(data, {column.name: column for column in own}, timeline)
+
+
+def lagged_inputs(record: SequenceRecord) -> list[Column]:
+    """The model's inputs for each row of a record. No missing step is filled in."""
+    timeline = record.timeline
+    return lagged_columns(record.data.table.taps, record.signals, timeline, timeline.slots, False)
 
 
 def _in_batches(
@@ -188,7 +206,7 @@ def _said_of(model: Model, region: TrainingRegion | None, inputs: list[Column]) 
 
 def has_no_answer(data: Dataset, inputs: list[Column]) -> np.ndarray:
     """True for each row that has no input, lacks a past value, or has one with no transform."""
-    past = [column.missing for tap, column in zip(data.table.taps, inputs, strict=True) if tap.lag]
+    past = [column.missing for column in compress(inputs, data.table.needs_past)]
     lacks_past = np.any(past, axis=0)
     if inputs[0].values.size and lacks_past.all():
         message = _("No row has the last {lag} values before it; give the earlier rows too.")
@@ -214,14 +232,14 @@ def _turning_note(data: Dataset, table: Table) -> str:
 def new_clock(data: Dataset, table: Table) -> Column | None:
     """The time column of some new rows, if there is one among those that the model does not use."""
     used = {column.name for column in given_columns(data, table).values()}
-    targets = Spellings(column.name for column in data.table.targets)
-    spare = [c for c in table.columns if c.name not in used and c.name not in targets]
-    return clock_of(Table(columns=tuple(c.but(role="ignored") for c in spare))) if spare else None
+    taken = Spellings(c.name for c in data.table.columns if c.role in ("target", "group"))
+    spare = [c for c in table.columns if c.name not in used and c.name not in taken]
+    return clock_of(c.but(role="ignored") for c in spare)
 
 
 def is_newest_first(data: Dataset, clock: Column | None) -> bool:
     """Whether new rows must be turned round. They need not if the model learned them that way."""
-    return runs_backwards(clock) and not runs_backwards(clock_of(data.table))
+    return runs_backwards(clock) and not runs_backwards(clock_of(data.table.columns))
 
 
 def given_columns(data: Dataset, table: Table) -> dict[str, Column]:

@@ -9,6 +9,8 @@ from pydantic import Field, model_validator
 
 from annsim.data.coding import Scaling
 from annsim.data.split import Split
+from annsim.data.steps.kinds import ShapingSteps
+from annsim.data.table import LagsByName
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.project.values.recipe import Stage
@@ -17,6 +19,8 @@ from annsim.value import Integers, NumberRows, Numbers, SmallIntegers, Value
 
 # The keys of the rows that the automatic fit makes, and of a network that the user trained.
 MEAN, LINEAR, QUADRATIC, SMALL, BEST, OWN = "mean", "linear", "quadratic", "small", "best", "own"
+# A sequence's rivals, which repeat the last value, and the value of one season before.
+LAST_VALUE, LAST_SEASON = "last_value", "last_season"
 
 
 class Shuffling(Value):
@@ -60,6 +64,8 @@ class ComparedModel(Value):
     network: Network
     recipe: tuple[Stage, ...] = Field(min_length=1)
     scaling: Scaling
+    lags: LagsByName | None = None  # of a sequence, whose models each have these and the next
+    shaping: ShapingSteps = ()
     seed: int = Field(1, ge=0, lt=2**31)
     start_weights: Numbers | None = None  # if the user typed them
     # Set if it divides the rows in another way than the table, as when some stop its training.
@@ -104,8 +110,12 @@ class ModelTable(Value):
     data_key: str  # `Dataset.cells_key`, to tell whether the data has changed since
     split: Split  # under which the models were made
     subsets: SmallIntegers
-    rows: Integers  # those that were held out, in rising order; none for a truth table
+    rows: Integers  # those that were held out; none for a truth table
     folds: Integers  # the fold of each of those rows, from 0
+    # For back-tests, how many steps ahead each of `rows` was predicted; otherwise empty. A row is
+    # then listed once for each run that reached it, run by run, in the fold of that run's start.
+    steps_ahead: Integers = Field(default_factory=lambda: np.zeros(0, int))
+    horizon: int = Field(0, ge=0)  # the length of those runs, or 0 if each is a whole fold
     models: tuple[ComparedModel, ...] = ()
 
     @model_validator(mode="after")
@@ -116,6 +126,10 @@ class ModelTable(Value):
             raise ValueError("each held-out row needs a fold and an answer")
         if any(m.subsets is not None and m.subsets.size != self.subsets.size for m in self.models):
             raise ValueError("each row needs a subset")
+        if self.steps_ahead.size not in (0, self.rows.size) or (self.steps_ahead < 1).any():
+            raise ValueError("each row of a back-test needs its step ahead")
+        if self.horizon and self.steps_ahead.size < self.rows.size:
+            raise ValueError("only a back-test has a horizon")
         is_inside = (self.rows >= 0) & (self.rows < self.subsets.size)
         if not is_inside.all() or not ((self.folds >= 0) & (self.folds < self.rows.size)).all():
             raise ValueError("a held-out row or its fold does not exist")
@@ -132,8 +146,9 @@ class ModelTable(Value):
         return hashlib.sha256(self.data_key.encode() + dealt.tobytes()).hexdigest()
 
     def fold_rows(self) -> list[np.ndarray]:
-        """The rows that each fold holds out."""
-        return [self.rows[self.folds == number] for number in range(self.n_folds)]
+        """The rows that each fold holds out. For forecasts, they are those that runs start at."""
+        is_own = self.steps_ahead == 1 if self.horizon else True
+        return [self.rows[is_own & (self.folds == number)] for number in range(self.n_folds)]
 
     def model(self, key: str) -> ComparedModel | None:
         return next((each for each in self.models if each.key == key), None)

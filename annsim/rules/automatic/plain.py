@@ -10,6 +10,7 @@ import numpy as np
 
 from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset
+from annsim.data.folds import fold
 from annsim.data.split import Subset
 from annsim.engine.blas_threads import blas_threads
 from annsim.i18n import _
@@ -109,7 +110,8 @@ def learning_rows(request: DesignRequest) -> list[np.ndarray]:
     """The rows that each model learns from: first the whole model's, and then each fold's."""
     rows = request.data.rows(Subset.training)
     if request.data.is_sequence:
-        return [rows, *(rows[rows < held_out[0]] for held_out in request.folds)]
+        folds = (fold(request.data, held_out).subsets for held_out in request.folds)
+        return [rows, *(rows[subsets[rows] != Subset.test] for subsets in folds)]
     return [rows, *(np.setdiff1d(rows, held_out) for held_out in request.folds)]
 
 

@@ -62,7 +62,9 @@ class Adam(GradientRule):
 
     def kernels(self, problem: Problem) -> RuleKernels:
         # With delayed links any batch costs a pass through the whole sequence, so use every row.
-        batch_size = problem.rows.size if problem.network.is_recurrent else self.batch_size
+        batch_size = (
+            problem.rows.size if problem.network.is_recurrent or self.free_run else self.batch_size
+        )
         return RuleKernels(
             assess_error,
             adam_step,

@@ -57,6 +57,10 @@ class OrderedDescent(DescentRule):
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         return super().check_network(network, n_rows) or order_refusal(network, self.order)
 
+    @property
+    def is_batch(self) -> bool:
+        return self.order == "trainb"
+
     def carries_state(self, network: Network) -> bool:
         return network.is_recurrent and self.order != "trainb"
 

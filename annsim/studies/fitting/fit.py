@@ -131,7 +131,7 @@ def build(
     builder = next((name for name in starters if rule_named(name).effect.replaces_weights), rule)
     kind = template_for(builder) if builder and not template else template_named(template or "bp")
     own_split = Split.usual_for(table).but(seed=seed, separates_repeats=separate_repeats)
-    own_split = own_split.but(test=0) if for_folds and not table.is_sequence else own_split
+    own_split = own_split.but(test=0) if for_folds else own_split
     dataset = Dataset.prepare(table, own_split)
     if np.size(target) == 0 and (rule or template):
         stages = tuple(Stage.of(name) for name in (*starters, rule) if name)

@@ -9,9 +9,11 @@ from annsim.analysis.shuffling import shuffled
 from annsim.data.adapting import adapted
 from annsim.data.dataset import Dataset
 from annsim.data.folds import usual_folds
+from annsim.data.sequences.back_tests import back_test, horizon_of, is_back_tested
 from annsim.data.split import Split, Subset, given_subsets
 from annsim.project.model import Model
 from annsim.project.prediction.answers import answer_count, answers_from
+from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.values.model_table import ModelTable, Shuffling
 
 
@@ -24,7 +26,10 @@ class FoldModel:
     rows: np.ndarray
 
     def answers(self) -> np.ndarray:
-        """Its answers for the held-out rows."""
+        """Its answers for the held-out rows, or for those of their back-test."""
+        if is_back_tested(self.data.table):
+            test = back_test(self.data, self.rows)
+            return SequenceRecord.of(self.data).back_test_answers(self.model, test)
         inputs = self.data.inputs
         if self.model.network.is_recurrent:  # each answer depends on the rows before
             return answers_from(self.model, self.model.outputs(inputs)[self.rows])
@@ -49,15 +54,15 @@ def joined_answers(
 def with_every_row(data: Dataset, keeps_split: bool = False) -> Dataset:
     """The data with no row held out but those that the user set aside, as folds need none.
 
-    Test rows are the user's if a column gives them or their share is not the default. A sequence
-    keeps its last rows for testing. `keeps_split` says that the user named the whole split.
+    Test rows are the user's if a column gives them or their share is not the default.
+    `keeps_split` says that the user named the whole split.
     """
 
     def change(data: Dataset) -> Dataset:
         split, given = data.split, given_subsets(data.table)
         if given is None or Subset.validation not in given:
             split = split.but(validation=0)
-        if split.test == Split().test and not data.is_sequence:
+        if split.test == Split().test:
             split = split.but(test=0)
         return data if split == data.split else data.with_split(split)
 
@@ -66,14 +71,26 @@ def with_every_row(data: Dataset, keeps_split: bool = False) -> Dataset:
 
 def empty_table(data: Dataset) -> ModelTable:
     """A table with no model yet, whose folds have been dealt."""
+    none = np.zeros(0, int)
+    table = ModelTable(
+        data_key=data.cells_key, split=data.split, subsets=data.subsets, rows=none, folds=none
+    )
+    if is_back_tested(data.table):
+        return _with_back_tests(table, data)
     fold_of = np.full(data.table.n_rows, -1)
     for number, rows in enumerate(usual_folds(data)):
         fold_of[rows] = number
     rows = np.flatnonzero(fold_of >= 0)
-    return ModelTable(
-        data_key=data.cells_key,
-        split=data.split,
-        subsets=data.subsets,
-        rows=rows,
-        folds=fold_of[rows],
+    return table.but(rows=rows, folds=fold_of[rows])
+
+
+def _with_back_tests(table: ModelTable, data: Dataset) -> ModelTable:
+    tests = [test for rows in usual_folds(data) if (test := back_test(data, rows)).rows.size]
+    if not tests:
+        return table
+    return table.but(
+        rows=np.concatenate([test.rows for test in tests]),
+        folds=np.repeat(range(len(tests)), [test.rows.size for test in tests]),
+        steps_ahead=np.concatenate([test.steps_ahead for test in tests]),
+        horizon=horizon_of(data.table),
     )

@@ -11,8 +11,9 @@ import numpy as np
 from annsim.data.adapting import adapted
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.data.steps.apply import shaping_steps
 from annsim.i18n import _
-from annsim.project.compared_models import current_table, untrained
+from annsim.project.compared_models import current_table, has_own_lags, untrained
 from annsim.project.project import Project
 from annsim.project.runs.checkpoints import with_positions_of
 from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel, ModelTable, Shuffling
@@ -90,6 +91,7 @@ def row_of(variant: Variant, table: ModelTable) -> ComparedModel | None:
             and all(
                 model.choices.get(n, usual) == getattr(variant, n) for n, usual in EXTRAS.items()
             )
+            and has_own_lags(data, model)
             and are_same(model.start_weights, project.start_weights)
             and np.array_equal(
                 subsets[table.rows] == Subset.validation,
@@ -140,6 +142,8 @@ def set_up_fields(project: Project, table: ModelTable) -> dict[str, Any]:
         "network": project.network,
         "recipe": project.recipe,
         "scaling": data.scaling,
+        "lags": data.table.lags,
+        "shaping": shaping_steps(data.table) if data.is_sequence else (),
         "seed": project.seed,
         "start_weights": project.start_weights,
         "split": None if is_divided_alike else data.split,

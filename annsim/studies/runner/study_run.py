@@ -8,6 +8,7 @@ import numpy as np
 from annsim.analysis.diagnosis.symptoms import saturated_share
 from annsim.analysis.scores.metrics import compare
 from annsim.data.folds import fold
+from annsim.data.sequences.back_tests import back_test, is_back_tested
 from annsim.data.split import Subset
 from annsim.job_control import JobControl
 from annsim.network.layout import Layout
@@ -49,9 +50,10 @@ class StudyRun:
 
     @property
     def rows(self) -> np.ndarray:
-        """The rows that judge the run."""
+        """The rows that judge the run, in the order of its answers."""
         data = self.variant.project.dataset
-        return data.rows(self.judged_on) if self.held_out is None else self.held_out
+        rows = data.rows(self.judged_on) if self.held_out is None else self.held_out
+        return back_test(data, rows).rows if is_back_tested(data.table) else rows
 
     def __call__(self, control: JobControl) -> RunResult:
         variant = self.variant
@@ -74,7 +76,9 @@ class StudyRun:
         )
         if result.has_diverged or self.judged_on == Subset.training:
             return result
-        judged = FoldModel(Model.of(model), model.dataset, model.dataset.rows(self.judged_on))
+        data, rows = model.dataset, self.held_out
+        rows = rows if data.is_sequence and rows is not None else data.rows(self.judged_on)
+        judged = FoldModel(Model.of(model), data, rows)
         if not np.isfinite(answers := judged.answers()).all():
             return result.but(stopped_by="diverged")
         return result.but(

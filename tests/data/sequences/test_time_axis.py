@@ -9,7 +9,9 @@ from annsim.errors import InputError
 def clock(times):
     cells = times.split("|")
     noise = [place * 7 % 5 / 3 for place in range(len(cells))]
-    return clock_of(as_table({"id": range(len(cells)), "date": cells, "u": noise, "y": noise}))
+    return clock_of(
+        as_table({"id": range(len(cells)), "date": cells, "u": noise, "y": noise}).columns
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,7 @@ def test_a_column_of_dates_and_one_of_times_make_one_clock(days, hours, later):
         }
         return as_table({name: cells[::step] for name, cells in columns.items()})
 
-    longer = extrapolated(clock_of(log(1)), 4)
+    longer = extrapolated(clock_of(log(1).columns), 4)
     assert (longer.name, longer.text_at(3)) == ("date time", later)
     if "||" not in days:
         assert as_sequence(log(-1)).columns == as_sequence(log(1)).columns

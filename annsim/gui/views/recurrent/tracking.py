@@ -151,7 +151,7 @@ class Tracking(PlotView):
         ):
             tracks, caption = tracks | {"network": learned}, _("Epoch {epoch:,}, online")
             now = int(data.rows(Subset.training)[project.position[1]])
-        clock = clock_of(data.table)
+        clock = clock_of(data.table.columns)
         return TrackingPicture(
             target=data.table.targets[target],
             clock=clock,
