@@ -1,0 +1,106 @@
+"""Experiments on a plant's model: one input follows a given course, and the others stay put."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import ClassCoding
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_back_tested
+from annsim.data.sequences.timeline import Timeline
+from annsim.data.split import Subset
+from annsim.data.steps.apply import stepped_columns
+from annsim.data.steps.kinds import Derivation
+from annsim.project.faults import is_runnable
+from annsim.project.model import Model, learned_targets
+from annsim.project.prediction.free_run import SequenceRecord
+from annsim.project.project import Project
+
+SETTLING_STEPS = 2000  # that a model is given to come to rest
+
+
+@dataclass(frozen=True)
+class PlantSignal:
+    """What the training rows show of an input or a target. A class counts as its number."""
+
+    name: str
+    lowest: float
+    highest: float
+    usual: float  # the median, or the commonest class
+    is_two_level: bool
+    values: np.ndarray  # empty if the model was saved without its rows
+    labels: tuple[str, ...] = ()
+
+    @property
+    def width(self) -> float:
+        return self.highest - self.lowest or 1.0
+
+    @property
+    def step_levels(self) -> tuple[float, float]:
+        """The two ends of a step like those in the data: the quartiles, or else the extremes."""
+        low, high = self.lowest + self.width / 4, self.highest - self.width / 4
+        if self.values.size:
+            low, high = np.quantile(self.values, [0.25, 0.75], method="nearest").tolist()
+        if self.labels or self.is_two_level or high - low < self.width / 10:
+            return self.lowest, self.highest
+        return low, high
+
+
+def driving_inputs(project: Project) -> list[PlantSignal]:
+    """The inputs that can be set. One that is derived by a formula follows from them."""
+    data = project.data
+    if not (data and is_back_tested(data.table) and learned_targets(project)):
+        return []
+    sources = [column for column in data.table.sources if column.role == "input"]
+    found = [_signal(data, column) for column in data.table.columns_behind(sources)]
+    return list(filter(None, found)) if all(found) and is_runnable(project) else []
+
+
+def target_signals(project: Project) -> list[PlantSignal]:
+    data = project.dataset
+    return [each for column in data.table.targets if (each := _signal(data, column))]
+
+
+def _signal(data: Dataset, column: Column) -> PlantSignal | None:
+    """A column as its training rows show it or, without them, as its coding remembers it."""
+    values = column.values[(data.subsets == Subset.training) & ~data.table.excluded]
+    values, name = values[~np.isnan(values)], column.name
+    if values.size and not column.is_text:
+        ends = float(values.min()), float(values.max())
+        is_two_level = bool(np.isin(values, ends).all())
+        return PlantSignal(name, *ends, float(np.median(values)), is_two_level, values)
+    codings = dict(zip((tap.column for tap in data.table.taps), data.coding.inputs, strict=True))
+    coding = (codings | {each.name: each for each in data.coding.targets}).get(name)
+    if coding is None:
+        return None
+    if isinstance(coding, ClassCoding):
+        last = len(coding.classes) - 1
+        return PlantSignal(name, 0, last, coding.fill, last == 1, values, coding.classes)
+    ends = coding.lowest, coding.highest
+    return PlantSignal(name, *ends, coding.fill, coding.has_two_values, values)
+
+
+def outputs_for(project: Project, name: str, courses: np.ndarray) -> np.ndarray:
+    """The targets as [run, step, target], while an input follows `courses`, which is [run, step].
+
+    Before each run the input was at its first value, and everything else at its usual one. Time
+    stands still, so that a season adds the same at every step.
+    """
+    data, table = project.dataset, project.dataset.table
+    (n_runs, n_steps), n_past = courses.shape, table.longest_lag + 1
+    course = np.pad(courses, [(0, 0), (n_past, 0)], "edge").ravel()
+    given = [
+        table.column(each.name).but(
+            values=course if each.name == name else np.full(course.size, float(each.usual)),
+            labels=each.labels,
+        )
+        for each in (*driving_inputs(project), *target_signals(project))
+    ]
+    steps = table.steps_for(column for column in table.sources if column.role == "input")
+    columns = stepped_columns(given, [step for step in steps if isinstance(step, Derivation)])
+    runs = np.repeat(np.arange(n_runs), n_past + n_steps)
+    timeline = Timeline(np.arange(course.size), np.zeros_like(runs), runs, np.zeros_like(runs))
+    record = SequenceRecord.of_columns(data, columns, timeline)
+    starts = np.arange(n_runs) * (n_past + n_steps) + n_past
+    return record.run_free(Model.of(project), starts, np.full(n_runs, n_steps))
