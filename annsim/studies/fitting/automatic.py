@@ -14,6 +14,7 @@ from annsim.analysis.scores.metrics import compare
 from annsim.data.adapting import as_set_up
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_back_tested, is_plant
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -25,6 +26,7 @@ from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.model_table import (
     BEST,
+    LAST_VALUE,
     LINEAR,
     MEAN,
     QUADRATIC,
@@ -36,11 +38,12 @@ from annsim.project.values.model_table import (
 from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task, Teacher
 from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
+from annsim.studies.fitting.series_fit import with_series_models
 from annsim.studies.runner.pool import every_core, make_run
 
 # The rule behind each row, in the order of designing: the small network learns from the best.
 RULES = {MEAN: "mean", LINEAR: "ridge", QUADRATIC: "quadratic", BEST: "mix", SMALL: "small"}
-RULES_USED = ("lbfgs", "trainbr")  # whose kernels those need
+RULES_USED = ("lbfgs", "trainbr", "trainlm")  # whose kernels those need
 SHOWN_ORDER = (MEAN, LINEAR, QUADRATIC, SMALL, BEST)
 TITLES = {
     MEAN: N_("Mean"),
@@ -49,6 +52,7 @@ TITLES = {
     SMALL: N_("Network {sizes}"),
     BEST: N_("Mixed network"),
 }
+N_SEQUENCE_MODELS = 4  # as a rule: two that repeat a past value, a linear one and a network
 REPORT_SECONDS = 0.1
 
 
@@ -80,18 +84,55 @@ def automatic_fit(
     """
     data = with_every_row(_own_data(project.dataset), keeps_split)
     blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
-    check_trainable(blank)
-    table = with_designs(blank, empty_table(data), list(RULES), executor, on_progress)
-    fitted = blank.but(model_table=table)
-    model = table.model(SMALL) if small else _delivered(fitted, table)
+    if data.coding.inputs or not is_back_tested(data.table):  # a lone series has none as yet
+        check_trainable(blank)
+    if is_back_tested(data.table) and not is_plant(data.table):
+        table, key = with_sequence_models(blank, empty_table(data), executor, on_progress)
+        model = table.model(key)
+    else:
+        table = with_designs(blank, empty_table(data), list(RULES), executor, on_progress)
+        model = table.model(SMALL) if small else _delivered(blank.but(model_table=table), table)
     assert model is not None and model.weights is not None
-    return with_learned_weights(untrained(fitted, table, model), model.weights)
+    return with_learned_weights(untrained(blank, table, model), model.weights)
 
 
 def _own_data(data: Dataset) -> Dataset:
     """The data as the user set it up. Lags that are on show stay, even if a template chose them."""
     own = as_set_up(data)
     return data if data.is_sequence and not own.is_sequence else own
+
+
+def with_sequence_models(
+    project: Project,
+    table: ModelTable,
+    executor: Executor | None = None,
+    on_progress: OnFitProgress = lambda _progress: None,
+    *,
+    only_baselines: bool = False,
+) -> tuple[ModelTable, str]:
+    """The table with the back-tested models of a sequence, and the key of the one to deliver.
+
+    `only_baselines` ends it as soon as the linear model is there.
+    """
+    progress = FitProgress(table, LAST_VALUE, N_SEQUENCE_MODELS)
+
+    def on_model(so_far: ModelTable, key: str) -> None:
+        nonlocal progress
+        progress = FitProgress(so_far, key, max(N_SEQUENCE_MODELS, len(so_far.models) + 1))
+        if only_baselines and so_far.model(LINEAR):
+            raise _BaselinesMadeError
+        on_progress(progress)
+
+    with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
+        do_tasks = partial(side_by_side, pool, lambda: on_progress(progress))
+        try:
+            return with_series_models(project, table, do_tasks, on_model)
+        except _BaselinesMadeError:
+            return progress.table, LINEAR
+
+
+class _BaselinesMadeError(Exception):
+    """Ends the fit of a sequence when only its baselines are wanted."""
 
 
 def with_designs(

@@ -10,6 +10,7 @@ import numpy as np
 
 from annsim.data.adapting import adapted
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_back_tested, is_plant
 from annsim.data.split import Subset
 from annsim.data.steps.apply import shaping_steps
 from annsim.i18n import _
@@ -19,7 +20,7 @@ from annsim.project.runs.checkpoints import with_positions_of
 from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel, ModelTable, Shuffling
 from annsim.project.values.recipe import recipe_name
 from annsim.project.values.run_result import RunResult
-from annsim.studies.fitting.automatic import OnFitProgress, with_designs
+from annsim.studies.fitting.automatic import OnFitProgress, with_designs, with_sequence_models
 from annsim.studies.fitting.held_out import empty_table, joined_answers, with_every_row
 from annsim.studies.runner.study_run import Variant
 from annsim.value import are_same
@@ -44,9 +45,17 @@ def with_baselines(
     executor: Executor | None = None,
     on_progress: OnFitProgress = lambda _progress: None,
 ) -> Project:
-    """The project with a table of models that has at least the mean and the linear model."""
-    table = table_for(project)
-    if missing := [key for key in (MEAN, LINEAR) if table.model(key) is None]:
+    """The project with a table of models that has at least the mean and the linear model.
+
+    In place of the mean, a sequence has the forecasts that repeat a past value.
+    """
+    table, rows = table_for(project), project.dataset.table
+    if is_back_tested(rows) and not is_plant(rows):
+        if table.model(LINEAR) is None:
+            table = with_sequence_models(
+                project, table, executor, on_progress, only_baselines=True
+            )[0]
+    elif missing := [key for key in (MEAN, LINEAR) if table.model(key) is None]:
         table = with_designs(project, table, missing, executor, on_progress)
     return project.but(model_table=table)
 

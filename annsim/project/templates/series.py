@@ -1,0 +1,42 @@
+"""The models that the automatic fit compares for a series."""
+
+import numpy as np
+
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.table import Table
+from annsim.project.templates.base import Template, fixed_recipe
+from annsim.rules.automatic.base import AutomaticRule
+from annsim.rules.automatic.series.linear import Autoregression
+from annsim.rules.automatic.series.nonlinear import NonlinearAutoregression
+from annsim.rules.automatic.series.repeating import RepeatingModel
+
+
+def _slow_wave() -> Dataset:
+    """A series with one input, which changes so slowly that each of the rules can follow it."""
+    steps = np.arange(300)
+    cause = Column(name="x", values=np.cos(steps / 7))
+    wave = Column(name="y", role="target", values=np.sin(steps / 12) + 0.2 * cause.values)
+    return Dataset.prepare(Table(columns=(cause, wave), lags={"y": (1, 2, 3)}), scaling="mapstd")
+
+
+def _template(rule: type[AutomaticRule], order: int) -> Template:
+    return Template(
+        name=rule.template,
+        title=rule.title,
+        summary=rule.summary,
+        chapter="recurrent",
+        order=order,
+        example=_slow_wave,
+        network=lambda data, _hidden: rule.network_for(data),
+        recipe=fixed_recipe(rule.template),
+        recode=lambda data: data.with_scaling(rule.scaling_for(data)),
+        is_offered=False,
+    )
+
+
+TEMPLATES = (
+    _template(RepeatingModel, 191),
+    _template(Autoregression, 192),
+    _template(NonlinearAutoregression, 193),
+)
