@@ -51,7 +51,6 @@ def fit(
     topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
     split: str | None = None,
     separate_repeats: Annotated[bool, Parameter(negative="")] = False,
-    lags: Repeated = None,
     template: str | None = None,
     class_weight: Repeated = None,
     threshold: str | None = None,
@@ -87,9 +86,6 @@ def fit(
         Let rows with the same inputs fall on both sides of a split.
     template
         The kind of network, such as elman. By default it follows from the rule.
-    lags
-        Take the rows as time steps. N gives the last N values of every input and target, and no
-        present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
     class_weight
         How much it matters to find a class, as LABEL=WEIGHT; may be repeated. Or the word balanced.
         It changes which class is answered, and not the probabilities.
@@ -98,6 +94,7 @@ def fit(
     seed
         The random seed for the split and the start weights.
     """
+    from annsim.data.adapting import as_set_up
     from annsim.data.checks.find import find_checks
     from annsim.data.readers.read import read_table
     from annsim.project.edits import setup
@@ -113,7 +110,6 @@ def fit(
         "rule": rule or None,
         "topology": topology,
         "split": split,
-        "lags": lags,
         "template": template or None,
         "seed": seed,
         "class_weight": _class_weights(class_weight),
@@ -122,7 +118,7 @@ def fit(
     target = choices.pop("target")
     is_open = is_automatic(choices | {"settings": settings}, small)
     project = build(table, target, for_folds=cross_validate and not is_open, **choices)
-    prepared = project.dataset
+    prepared = as_set_up(project.dataset) if is_open else project.dataset
     checks = check_lines(find_checks(prepared.table, prepared.split))
     for sentence in [*prepared.table.notes, *prepared.summary(), *checks]:
         say(sentence)

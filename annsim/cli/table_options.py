@@ -45,6 +45,16 @@ class TableOptions:
     "Rows to leave out, such as 14,20-22, or a condition such as age>90. May be repeated."
     transform: Many = ()
     "A function for a column, as COLUMN=log, log1p or sqrt. May be repeated."
+    lags: Many = ()
+    """Take the rows as time steps. auto finds the lags, as is done unasked for dates and values;
+    none prevents that. N gives the last N values of every input and target, and no present ones;
+    COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated."""
+    horizon: int | None = None
+    "How many steps ahead the models of a sequence are judged; by default a season or two."
+    season: Many = ()
+    "A season to take out, as 12 or COLUMN=12; x12 if it grows with the series. May be repeated."
+    differences: Many = ()
+    "A column whose changes from step to step are learned, and not its values. May be repeated."
 
 
 NO_TABLE_OPTIONS = TableOptions()
@@ -70,6 +80,7 @@ def remedy_options(remedy: "Remedy") -> str:
 
     options: list[tuple[str, Any]] = [pair for step in remedy.steps for pair in as_options(step)]
     options += [(ROLE_OPTIONS.get(role, role), name) for name, role in remedy.roles.items()]
+    options += [("lags", remedy.lags or False)]
     options += [("separate-repeats", bool(remedy.separates_repeats))]
     for name, value in remedy.reading.items():
         option = READING_OPTIONS.get(name, name.replace("_", "-"))

@@ -266,6 +266,8 @@ class Table(Value):
             ngettext("{count:,} input", "{count:,} inputs", n_inputs).format(count=n_inputs),
             ngettext("{count:,} target", "{count:,} targets", n_targets).format(count=n_targets),
         ]
+        if self.lags == {} and not n_inputs:  # a series, whose lags are yet to be chosen
+            del counts[1]
         return listing(counts)
 
     @property

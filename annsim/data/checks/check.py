@@ -17,6 +17,7 @@ class Remedy(Value):
     steps: tuple[Step, ...] = ()  # to add
     roles: dict[str, Role] = Field(default_factory=dict)  # to give, by column
     kinds: dict[str, Literal["number", "category"]] = Field(default_factory=dict)  # likewise
+    lags: Literal["auto", "none"] | None = None  # whether the rows become time steps, or cease to
     is_reversed: bool | None = None  # the value for `Table.is_reversed`
     separates_repeats: bool | None = None  # the value for `Split.separates_repeats`
     # Fields of `ReadOptions` with which to read the file again.

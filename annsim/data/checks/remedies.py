@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.lags import with_lags
 from annsim.data.steps.apply import with_step
 from annsim.data.table import Table
 from annsim.i18n import _, short_listing
@@ -16,7 +17,7 @@ def ignoring(names: Sequence[str]) -> Remedy:
 
 
 def table_with_remedy(table: Table, remedy: Remedy) -> Table:
-    """The table with a remedy's steps, roles, kinds of column and order of rows."""
+    """The table with a remedy's steps, roles, kinds of column, lags and order of rows."""
     for step in remedy.steps:
         table = with_step(table, step)
     table = table.with_columns(table.column(n).with_role(role) for n, role in remedy.roles.items())
@@ -24,6 +25,7 @@ def table_with_remedy(table: Table, remedy: Remedy) -> Table:
         table.column(name).as_number() if kind == "number" else table.column(name).as_category()
         for name, kind in remedy.kinds.items()
     )
+    table = with_lags(table, remedy.lags) if remedy.lags else table
     return table if remedy.is_reversed in (None, table.is_reversed) else table.turned_round()
 
 

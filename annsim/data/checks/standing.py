@@ -12,6 +12,8 @@ def still_stands(guess: Check, table: Table) -> bool:
         roles = [column.role for column in table.named(guess.columns)]
         if guess.kind in ("ignored_column", "time_column"):
             return set(roles) == {"ignored"}
+        if guess.kind == "series":
+            return table.is_sequence
         if set(roles) == {"ignored"} or (guess.kind == "one_hot" and roles[0] != "target"):
             return False
         fixes = (remedy for remedy in guess.remedies if not remedy.reading)
@@ -36,5 +38,6 @@ def _is_applied(remedy: Remedy, table: Table) -> bool:
         all(step in steps for step in remedy.steps)
         and all(table.column(name).role == role for name, role in remedy.roles.items())
         and all(table.column(name).kind == kind for name, kind in remedy.kinds.items())
+        and remedy.lags in (None, "auto" if table.is_sequence else "none")
         and remedy.is_reversed in (None, table.is_reversed)
     )

@@ -8,15 +8,19 @@ from numbers import Integral
 import numpy as np
 
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_plant
 from annsim.data.sequences.time_order import oldest_first, without_clock
+from annsim.data.steps.kinds import Differences, Season
 from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.limits import MAX_LAG
+from annsim.limits import MAX_FORECAST, MAX_LAG
 
 # 3, or "u=3,4,5", or a list of those, or {"u": [3, 4, 5], "y": 2}. A bare N means 1 to N.
+# "auto" leaves the lags open, and "none" says that the rows are no time steps.
 Lags = int | str | Sequence[int | str] | Mapping[str, int | str | Iterable[int]]
 
+USUAL_LAG, LONGEST_WHOLE_SEASON = 3, 24
 _STEP_OR_RANGE = re.compile(r"(\d{1,9})(?:[-–:~](\d{1,9}))?", re.ASCII)
 
 
@@ -27,7 +31,10 @@ def with_lags(table: Table, lags: Lags, keep: Sequence[str] = ()) -> Table:
     input that is not named gives its present value, and a target gives nothing. A column that only
     counts time is left out, unless it is named in `lags` or in `keep`.
     """
-    for_all, by_name = _parse_lags(lags)
+    if _is_word(lags, "none"):
+        return without_lags(table)
+    is_open = _is_word(lags, "auto") or (isinstance(lags, Mapping) and not lags)
+    for_all, by_name = _parse_lags({} if is_open else lags)
     if not table.targets and len(table.inputs) == 1:
         table = table.with_roles([table.taps[0].column], task="regression")  # a bare series
     named = table.named(list(by_name))
@@ -40,12 +47,57 @@ def with_lags(table: Table, lags: Lags, keep: Sequence[str] = ()) -> Table:
         if 0 in chosen.get(target.name, ()):
             message = _("{name} is a target, so its lags start at 1; lag 0 would be the answer.")
             raise InputError(message.format(name=target.name))
+    if not (chosen or is_open):
+        chosen = {c.name: (0,) for c in table.columns if c.role == "input"}
     table = table.but(lags=chosen)
     check_cell_count(table.n_rows * len(table.taps))
-    if not table.usable.any():
+    if not (is_open or table.usable.any()):
         message = _("No row has all of the last {lag} values before it; use shorter lags.")
         raise InputError(message.format(lag=table.longest_lag))
     return table
+
+
+def _is_word(lags: Lags, word: str) -> bool:
+    items = lags if isinstance(lags, list | tuple) else [lags]
+    return [str(item).strip().lower() for item in items] == [word]
+
+
+def without_lags(table: Table) -> Table:
+    """The table with rows that are no time steps, and so with no season or differences."""
+    if not table.is_sequence:
+        return table
+    steps = tuple(step for step in table.steps if not isinstance(step, Season | Differences))
+    return table.but(lags=None, horizon=None, steps=steps)
+
+
+def with_horizon(table: Table, horizon: int | None) -> Table:
+    """A sequence whose models are judged this many steps ahead. None leaves that to annsim."""
+    if horizon is not None and not (isinstance(horizon, Integral) and 1 <= horizon <= MAX_FORECAST):
+        message = _("The horizon must be a whole number of steps from 1 to {limit:,}.")
+        raise InputError(message.format(limit=MAX_FORECAST))
+    return table.but(horizon=horizon and int(horizon))
+
+
+def with_usual_lags(data: Dataset) -> Dataset:
+    """The data with lags that suit most networks, if its own are left open.
+
+    A target gives its last season, or else its last few values. An input gives its present value
+    and, in a plant's log, enough earlier ones to span a short delay.
+    """
+    table = data.table
+    if table.lags != {} or not table.targets:
+        return data
+    timeline = table.timeline
+    longest = int(np.bincount(timeline.stretches).max(initial=0)) // 3
+    past = set(range(1, max(min(USUAL_LAG, longest), 1) + 1))
+    for period in map(round, timeline.spacing.periods[:1] if timeline.spacing else ()):
+        if period <= longest:
+            past |= set(range(1, period + 1)) if period <= LONGEST_WHOLE_SEASON else {period}
+    of_inputs = range(min(USUAL_LAG + 2, longest) + 1) if is_plant(table) else [0]
+    lags = {
+        c.name: past if c.role == "target" else of_inputs for c in table.columns if c.is_modelled
+    }
+    return data.with_table(with_lags(table, lags))
 
 
 def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
@@ -94,7 +146,7 @@ def _parse_lags(lags: Lags) -> tuple[tuple[int, ...], dict[str, tuple[int, ...]]
         elif text.strip().isdecimal() and len(text) < 10 and not for_all:
             for_all = _steps(int(text))
         else:
-            raise InputError(_("Give the lags as one number, such as 3, or as COLUMN=3,4,5."))
+            raise InputError(_("Give the lags as auto, as one number, or as COLUMN=3,4,5."))
     return for_all, by_name
 
 

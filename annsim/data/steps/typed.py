@@ -23,10 +23,12 @@ from annsim.data.table import Table
 from annsim.data.typed_cells import table_with
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.limits import MAX_PERIOD
 
 # "NAME=VALUE", or a list of those, or a dictionary.
 Assignments = str | float | Sequence[str] | Mapping[str, Any]
 Exclusions = str | int | Iterable[str | int]
+TIMES = "xX×*"  # before the period of a multiplicative season
 _ROWS = re.compile(r"(\d{1,9})(?:\s*[-–:]\s*(\d{1,9}))?")
 
 
@@ -58,6 +60,32 @@ def with_typed_steps(
         name, function = (name, function) if name else (function, "log")
         table = table.with_columns([table.column(name).as_number()])
         table = with_step(table, Transformation.checked(column=name, function=function))
+    return table
+
+
+def with_series_steps(
+    table: Table, season: Assignments, differences: bool | str | Sequence[str]
+) -> Table:
+    """A sequence with seasons, such as "sales=12" or "sales=x12", and the changes in some columns.
+
+    A bare period, and True for `differences`, apply to every target.
+    """
+    targets = [column.name for column in table.targets]
+    for name, text in _pairs(season):
+        period = typed_number(text.lstrip(TIMES))
+        if period is None or not 2 <= period <= MAX_PERIOD:
+            message = _(
+                "Give a season as its number of steps, from 2 to {limit:,}, such as 12; or as "
+                "x12 if it grows with the series."
+            )
+            raise InputError(message.format(limit=MAX_PERIOD))
+        for each in [name] if name else targets:
+            step = Season(column=each, period=period, is_multiplicative=text[0] in TIMES)
+            table = with_step(table, step)
+    if isinstance(differences, bool):
+        differences = targets if differences else ()
+    for name in [differences] if isinstance(differences, str) else differences:
+        table = with_step(table, Differences(column=str(name)))
     return table
 
 

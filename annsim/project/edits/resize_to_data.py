@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 
+from annsim.data.adapting import adapted
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.lags import with_usual_lags
 from annsim.errors import InputError
 from annsim.project.edits import setup, wiring
 from annsim.project.model import needs_targets
@@ -14,9 +16,12 @@ from annsim.rules.building import output_activation
 def with_fitted_data(project: Project, data: Dataset) -> Project:
     """Replace the data, and resize the input and output layers to fit it.
 
+    A sequence with open lags gets the usual ones, unless the network has a memory of its own.
     Whatever cannot be made to fit is left for `find_faults` to report.
     """
     before = project.data.coding if project.data else None
+    if project.network.layers and not (project.network.is_recurrent and data.coding.inputs):
+        data = adapted(data, with_usual_lags)
     project = setup.with_data(project, data)
     # Under a rule with states, the layers' sizes depend on each other, so none is resized.
     if len(project.network.inputs) == 1 and not project.stage.rule.problem.has_states:

@@ -10,9 +10,12 @@ import numpy as np
 from annsim.data.adapting import adapted, as_set_up
 from annsim.data.dataset import Dataset
 from annsim.data.label_roles import with_labels_only
+from annsim.data.sequences.lags import with_usual_lags
+from annsim.data.sequences.noticing import as_plain_rows
 from annsim.data.split import Subset
 from annsim.network.model import Network
 from annsim.project.edits import setup
+from annsim.project.model import needs_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
 from annsim.rules.problems import Unlabelled
@@ -52,11 +55,16 @@ class Template:
 
     def suited(self, data: Dataset, rule: str | None = None) -> Dataset:
         """The data as this template needs it, derived from the user's own set-up alone."""
-        return adapted(as_set_up(data), lambda own: self.recode(self._with_roles(own, rule)))
+        recoded = adapted(as_set_up(data), lambda own: self.recode(self._with_roles(own, rule)))
+        return adapted(recoded, with_usual_lags)
 
     def _with_roles(self, data: Dataset, rule: str | None) -> Dataset:
         """The data with a target that is a quantity as an input, if the recipe needs no target."""
-        table = with_labels_only(data.table) if _is_unsupervised(self, rule) else data.table
+        table = data.table
+        if table.lags == {} and not needs_targets(_example_project(self, rule)):
+            table = as_plain_rows(table)
+        if only_labels_targets(_example_project(self, rule)):
+            table = with_labels_only(table)
         return data if table == data.table else data.with_table(table)
 
     def build(
@@ -105,8 +113,8 @@ def _shuffled(recipe: Recipe, data: Dataset) -> Recipe:
 
 
 @cache
-def _is_unsupervised(template: Template, rule: str | None) -> bool:
-    return only_labels_targets(template.build(Project(), template.example(), rule))
+def _example_project(template: Template, rule: str | None) -> Project:
+    return template.build(Project(), template.example(), rule)
 
 
 def only_labels_targets(project: Project) -> bool:

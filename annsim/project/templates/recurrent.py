@@ -20,8 +20,8 @@ RECURRENT_NEURONS = 7
 
 
 def _lagged(usual: int, data: Dataset) -> Dataset:
-    """The data as a sequence with `usual` lags. Data that is already a sequence keeps its lags."""
-    return data if data.is_sequence else data.with_table(with_lags(data.table, usual))
+    """The data as a sequence with `usual` lags. A sequence whose lags are chosen keeps them."""
+    return data if data.table.lags else data.with_table(with_lags(data.table, usual))
 
 
 def _stepped_plant() -> Dataset:

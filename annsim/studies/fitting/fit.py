@@ -12,6 +12,7 @@ from annsim.data.checks.find import find_checks
 from annsim.data.checks.warning import warn_of
 from annsim.data.dataset import Dataset
 from annsim.data.label_roles import with_labels_only
+from annsim.data.sequences.lags import with_usual_lags
 from annsim.data.split import Split
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -33,8 +34,8 @@ from annsim.studies.fitting.choosing import with_own_model
 from annsim.studies.fitting.set_up import is_shares, set_up
 
 # The keywords of `build` that say nothing about the model.
-ABOUT_THE_TABLE = ("ignore", "inputs", "group", "task", "test", "lags")
-STEPS = ("correct", "missing", "derive", "exclude", "transform")
+ABOUT_THE_TABLE = ("ignore", "inputs", "group", "task", "test", "lags", "horizon")
+STEPS = ("correct", "missing", "derive", "exclude", "transform", "season", "differences")
 ABOUT_THE_DATA = (*ABOUT_THE_TABLE, *STEPS, "split", "separate_repeats", "seed")
 ABOUT_DECISIONS = ("class_weight", "threshold")
 
@@ -117,7 +118,11 @@ def build(
     Rows are counted from 1.
     `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
-    {"u": [3, 4, 5], "y": 2} those of each column.
+    {"u": [3, 4, 5], "y": 2} those of each column. "auto" leaves them to annsim, as is done unasked
+    for dates and values or a lone column; "none" prevents that.
+    `horizon` is how many steps ahead the models of a sequence are judged. `season=12` takes a
+    season out of the targets, and "x12" one that grows with them; `differences=True` has their
+    changes learned. Both may name columns, as in `season={"sales": 12}, differences=["sales"]`.
     `class_weight` is weights such as {"deny": 5}, or "balanced". For two classes, `threshold` is
     the probability above which the rarer is answered, or else such as {"deny": 0.3}.
     `topology` is a map's: "line", "ring", "square" or "hexagonal".
@@ -125,19 +130,22 @@ def build(
     `Project.train` takes them.
     """
     options = {name: settings.pop(name) for name in (*ABOUT_THE_TABLE, *STEPS) if name in settings}
-    table = set_up(data, target, split=split, **options)
     *starters, rule = rule_names(rule) if rule else [""]
     # A design sets the kind of network, and the rules that follow it only tune that.
     builder = next((name for name in starters if rule_named(name).effect.replaces_weights), rule)
     kind = template_for(builder) if builder and not template else template_named(template or "bp")
+    example = None
+    if rule or template:
+        stages = tuple(Stage.of(name) for name in (*starters, rule) if name)
+        example = Project(recipe=stages) if rule else kind.apply(Project())
+    may_be_series = example is None or needs_targets(example)
+    table = set_up(data, target, split=split, may_be_series=may_be_series, **options)
     own_split = Split.usual_for(table).but(seed=seed, separates_repeats=separate_repeats)
     own_split = own_split.but(test=0) if for_folds else own_split
     dataset = Dataset.prepare(table, own_split)
-    if np.size(target) == 0 and (rule or template):
-        stages = tuple(Stage.of(name) for name in (*starters, rule) if name)
-        example = Project(recipe=stages) if rule else kind.apply(Project())
+    if np.size(target) == 0 and example is not None:
         dataset = adapted(dataset, partial(_with_roles_for, example))
-    dataset = adapted(dataset, kind.recode)
+    dataset = adapted(adapted(dataset, kind.recode), with_usual_lags)
     if builder:
         dataset = adapted(dataset, rule_named(builder).problem.prepare)
     shares = Split.parse(split) if split and is_shares(split) else dataset.split

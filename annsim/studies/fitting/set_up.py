@@ -9,8 +9,9 @@ import numpy as np
 from annsim.data.column import Task, as_input
 from annsim.data.own_test_rows import with_test_rows
 from annsim.data.readers.read import as_plain_table, as_table, column_from_array
-from annsim.data.sequences.lags import Lags, with_lags
-from annsim.data.steps.typed import Assignments, Exclusions, with_typed_steps
+from annsim.data.sequences.lags import Lags, with_horizon, with_lags
+from annsim.data.sequences.noticing import as_series_if_evident
+from annsim.data.steps.typed import Assignments, Exclusions, with_series_steps, with_typed_steps
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -29,13 +30,20 @@ def set_up(
     split: str | None = None,
     test: Any = None,
     lags: Lags | None = None,
+    horizon: int | None = None,
+    season: Assignments = (),
+    differences: bool | Names = (),
     correct: Assignments = (),
     missing: Assignments = (),
     derive: Assignments = (),
     exclude: Exclusions = (),
     transform: Assignments = (),
+    may_be_series: bool = True,
 ) -> Table:
-    """The table that the user means. `annsim.fit` describes the keywords."""
+    """The table that the user means. `annsim.fit` describes the keywords.
+
+    With `may_be_series`, dates and values or a lone column become a sequence unasked.
+    """
     if task not in (None, "regression", "classification"):
         raise InputError(_("The task must be regression or classification."))
     table = as_table(data)
@@ -43,6 +51,7 @@ def set_up(
         targets = _listed(target)
     else:
         table, targets = _with_target_values(as_plain_table(data), target)
+        may_be_series = False
     table = with_typed_steps(table, correct, missing, derive, exclude, transform)
     # Without its -999, a target may turn out to hold class codes.
     stepped = {column.name for column in table.originals}
@@ -61,7 +70,15 @@ def set_up(
         table = table.with_columns([table.column(split).with_role("split")])
     if test is not None:
         table = with_test_rows(table, as_table(test))
-    return table if lags is None else with_lags(table, lags, keep=_listed(inputs))
+    if lags is not None and lags != ():
+        table = with_lags(table, lags, keep=_listed(inputs))
+    elif may_be_series and not inputs and task != "classification":
+        table = as_series_if_evident(table)
+    if horizon is None and not (season or differences):
+        return table
+    table = table if table.is_sequence else with_lags(table, "auto", keep=_listed(inputs))
+    table = with_series_steps(table, season or (), differences or ())
+    return table if horizon is None else with_horizon(table, horizon)
 
 
 def is_shares(split: str) -> bool:

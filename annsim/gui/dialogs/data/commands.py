@@ -18,6 +18,7 @@ from annsim.data.own_test_rows import with_test_rows
 from annsim.data.readers import tsplib
 from annsim.data.readers.read import read_table
 from annsim.data.readers.source import DataFile, ReadOptions
+from annsim.data.sequences.noticing import as_series_if_evident
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.generator import GeneratorDialog
 from annsim.gui.dialogs.data.reading import read_file
@@ -28,7 +29,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.widgets import dialogs
 from annsim.i18n import _
 from annsim.project.edits.resize_to_data import with_fitted_data
-from annsim.project.model import cluster_layer
+from annsim.project.model import cluster_layer, needs_targets
 from annsim.project.prediction.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.base import only_labels_targets
@@ -194,7 +195,7 @@ class DataCommands:
 
         def fit(table: Table) -> None:
             self._jobs.start(
-                partial(Dataset.prepare, table),
+                lambda: Dataset.prepare(as_series_if_evident(table)),
                 lambda data: self._files.when_safe(partial(begin, data)),
                 description=_("Preparing the data…"),
             )
@@ -208,11 +209,16 @@ class DataCommands:
     def learn_from(self, table: Table, then: Then | None = None) -> None:
         """Make a table the project's data, and call `then`."""
         project = self._document.project
+
+        def prepared() -> Dataset:
+            may_be_series = needs_targets(project)
+            return Dataset.prepare(as_series_if_evident(table) if may_be_series else table)
+
         if (chosen := untouched_template(project)) is not None:  # rebuild it for the new data
             prepare_and_use(
                 self._document,
                 _("Open data"),
-                lambda: chosen.suited(Dataset.prepare(table)),
+                lambda: chosen.suited(prepared()),
                 edit=partial(chosen.build, rule=None),
                 then=then,
             )
@@ -220,7 +226,7 @@ class DataCommands:
             prepare_and_use(
                 self._document,
                 _("Open data"),
-                lambda: _suited(project, Dataset.prepare(table)),
+                lambda: _suited(project, prepared()),
                 then=then,
             )
 
