@@ -6,11 +6,12 @@ import numpy as np
 
 from annsim.i18n import N_, _
 from annsim.rules.automatic.base import Design, DesignRequest
-from annsim.rules.automatic.plain import PlainRule, filled
+from annsim.rules.automatic.plain import filled
+from annsim.rules.automatic.series.base import SeriesRule
 from annsim.rules.automatic.series.history import History
 
 
-class Autoregression(PlainRule):
+class Autoregression(SeriesRule):
     """A linear link from the lags. On differences, it is a mean of smoothing and regression."""
 
     name: Literal["ar"] = "ar"

@@ -11,7 +11,8 @@ from annsim.job_control import JobControl
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
 from annsim.rules.automatic.base import Design, DesignRequest
-from annsim.rules.automatic.plain import PlainRule, filled
+from annsim.rules.automatic.plain import filled
+from annsim.rules.automatic.series.base import SeriesRule
 from annsim.rules.automatic.series.history import History
 from annsim.rules.automatic.series.linear import linear_link
 from annsim.rules.automatic.training import trained_weights
@@ -22,7 +23,7 @@ N_MEMBERS, MEMBER_SIZE = 5, 3
 EPOCHS, PENALTY = 40, 1.0
 
 
-class NonlinearAutoregression(PlainRule):
+class NonlinearAutoregression(SeriesRule):
     """The linear model, and beside it the mean of a few small networks that learn its residuals.
 
     Zhang (2003), Neurocomputing 50, 159-175.

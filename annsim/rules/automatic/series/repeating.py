@@ -6,11 +6,12 @@ import numpy as np
 
 from annsim.i18n import N_, _
 from annsim.rules.automatic.base import Design, DesignRequest
-from annsim.rules.automatic.plain import PlainRule, filled
+from annsim.rules.automatic.plain import filled
+from annsim.rules.automatic.series.base import SeriesRule
 from annsim.rules.automatic.series.history import History
 
 
-class RepeatingModel(PlainRule):
+class RepeatingModel(SeriesRule):
     """A link that copies each target's latest lag: the naive, or the seasonal naive, forecast."""
 
     name: Literal["repeat"] = "repeat"
