@@ -12,8 +12,14 @@ from typing import TYPE_CHECKING
 from annsim.analysis.model.equation import linear_equations
 from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
-from annsim.export.expression.computation import describe, warnings_for
+from annsim.export.expression.computation import (
+    check_formula,
+    check_stateless,
+    describe,
+    warnings_for,
+)
 from annsim.export.expression.details import describe_with_details
+from annsim.export.expression.program import check_program, copied_past, program_of
 from annsim.export.report.word.seal import is_sealed
 from annsim.export.writers.c_code import c_code
 from annsim.export.writers.equation import equation_latex, equation_text
@@ -23,6 +29,7 @@ from annsim.export.writers.raw_equation import raw_equation
 from annsim.files import replacing
 from annsim.i18n import N_, _, listing
 from annsim.project.project import Project
+from annsim.project.rows_in_model import rows_in_model
 
 if TYPE_CHECKING:
     from annsim.export.report.blocks import Report
@@ -42,8 +49,18 @@ class Format:
 
     title: str
     contents: Callable[[Project, ExportRequest], bytes]
-    holds_model: bool = True  # False for a format of results, which any project can export
+    # Raises `InputError` for a model that it cannot hold. A format of results has none.
+    check: Callable[[Project], None] | None = None
     is_named_in_code: bool = False  # code refers to the file by name, so that must be an identifier
+
+    @property
+    def holds_model(self) -> bool:
+        return self.check is not None
+
+    def copied_rows(self, project: Project) -> list[str]:
+        """A warning for each way in which the file would hold rows of the user's data."""
+        past = copied_past(project) if self.check is check_program else None
+        return list(filter(None, [rows_in_model(project), past])) if self.holds_model else []
 
 
 def _workbook(project: Project, _request: ExportRequest) -> bytes:
@@ -77,7 +94,7 @@ def _equations(write: Callable[..., str], project: Project) -> bytes:
 
 
 def _matlab(project: Project, request: ExportRequest) -> bytes:
-    return matlab_code(describe_with_details(project), function_name(request.path.stem)).encode()
+    return matlab_code(program_of(project), function_name(request.path.stem)).encode()
 
 
 def _report(project: Project, request: ExportRequest, is_for_word: bool) -> "Report":
@@ -100,19 +117,22 @@ def _web_report(project: Project, request: ExportRequest) -> bytes:
 
 
 FORMATS = {
-    ".docx": Format(N_("Report for Word…"), _word_report, holds_model=False),
-    ".html": Format(N_("Report as a web page…"), _web_report, holds_model=False),
-    ".xlsx": Format(N_("Workbook that computes the model…"), _workbook),
-    ".txt": Format(N_("Equation as text…"), _text),
-    ".tex": Format(N_("Equation as LaTeX…"), _latex),
+    ".docx": Format(N_("Report for Word…"), _word_report),
+    ".html": Format(N_("Report as a web page…"), _web_report),
+    ".xlsx": Format(N_("Workbook that computes the model…"), _workbook, check_stateless),
+    ".txt": Format(N_("Equation as text…"), _text, check_formula),
+    ".tex": Format(N_("Equation as LaTeX…"), _latex, check_formula),
     ".py": Format(
         N_("Python function…"),
-        lambda p, _request: python_code(describe_with_details(p)).encode(),
+        lambda p, _request: python_code(program_of(p)).encode(),
+        check_program,
         is_named_in_code=True,
     ),
-    ".c": Format(N_("C function…"), lambda p, _request: c_code(describe_with_details(p)).encode()),
-    ".m": Format(N_("MATLAB function…"), _matlab, is_named_in_code=True),
-    ".onnx": Format(N_("ONNX model…"), _onnx),
+    ".c": Format(
+        N_("C function…"), lambda p, _request: c_code(program_of(p)).encode(), check_program
+    ),
+    ".m": Format(N_("MATLAB function…"), _matlab, check_program, is_named_in_code=True),
+    ".onnx": Format(N_("ONNX model…"), _onnx, check_stateless),
 }
 
 
@@ -137,14 +157,15 @@ def export(project: Project, path: Path, stop: Event | None = None) -> list[str]
             "choose another name."
         )
         raise InputError(message.format(file=path))
-    request = ExportRequest(path, stop or Event())
-    contents = FORMATS[suffix].contents(project, request)
+    chosen, request = FORMATS[suffix], ExportRequest(path, stop or Event())
+    contents = chosen.contents(project, request)
     if request.stop.is_set():
         raise InterruptedError
     with replacing(path) as stream:
         stream.write(contents)
 
-    sentences = warnings_for(project) if FORMATS[suffix].holds_model else []
+    sentences = warnings_for(project) if chosen.holds_model else []
+    sentences += [each for each in chosen.copied_rows(project) if each not in sentences]
     if suffix == ".m" and (name := function_name(path.stem)) != path.stem:
         message = _("MATLAB calls a function by its file's name, so rename it to {name}.m.")
         sentences.append(message.format(name=name))

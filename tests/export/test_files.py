@@ -66,7 +66,10 @@ def test_every_template_is_exported_truly_or_refused(name, tmp_path):
         export(project, tmp_path / "model.py")
     except InputError as error:
         assert "export" in str(error) and not list(tmp_path.iterdir())
-        assert project.network.is_recurrent or name not in ("bp", "rbf", "sofm", "perceptron")
+        assert name not in ("bp", "rbf", "sofm", "perceptron", "elman", "drnn")
+        return
+    if project.network.is_recurrent:  # it has only a step function: see test_sequence_steps.py
+        assert "predict" not in runpy.run_path(tmp_path / "model.py")
         return
     columns = project.data.table.sources
     rows = [[c.text_at(k) if c.is_text else c.values[k] for c in columns] for k in range(2)]

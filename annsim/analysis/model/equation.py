@@ -23,12 +23,14 @@ class LinearEquation:
     """The equation output = intercept + Σ coefficient·input.
 
     An input such as "colour = red" is 1 or 0. A transformed input has a name such as "ln(age)",
-    and with a `transform` it is the output's transform that the sum gives.
+    and with a `transform` it is the output's transform that the sum gives. `output` names what the
+    sum gives, such as "ln(price)" or, with a season and differences, "Δsales*".
     """
 
     intercept: float
     coefficients: dict[str, float]
     transform: TransformName | None = None
+    output: str = ""
 
 
 def linear_equations(project: Project) -> dict[str, LinearEquation]:
@@ -46,10 +48,20 @@ def linear_equations(project: Project) -> dict[str, LinearEquation]:
                 *slopes, constant = (spread * rows[units.start]).tolist()
                 if np.isfinite([*slopes, centre + constant]).all():
                     terms = dict(zip(names, slopes, strict=True))
+                    output = learned_name(project.dataset.table, coding.name)
                     equations[coding.name] = LinearEquation(
-                        centre + constant, terms, coding.transform
+                        centre + constant,
+                        terms,
+                        coding.transform,
+                        transformed_name(output, coding.transform),
                     )
     return equations
+
+
+def learned_name(table: Table, name: str) -> str:
+    """An output's name, marked with any season and differences, as in Δln(sales*)."""
+    names = {column.name: table.series_steps(column).notation for column in table.targets}
+    return names[name](name) if name in names else name
 
 
 def in_raw_inputs(matrix: np.ndarray, inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
@@ -107,7 +119,8 @@ def model_equation(table: Table, has_state: bool = False) -> str:
     """The model's form as text, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
 
     def term(tap: LaggedInput) -> str:
-        return f"{tap.column}(k−{tap.lag})" if tap.lag else f"{tap.column}(k)"
+        name = table.series_steps(table.column(tap.column)).notation(tap.column)
+        return f"{name}(k−{tap.lag})" if tap.lag else f"{name}(k)"
 
     terms = []
     for column in sorted(table.sources, key=lambda each: each.role != "target"):

@@ -1,6 +1,6 @@
 """What a model computes, from raw inputs to raw outputs, in no particular language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 from annsim import __version__
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
 from annsim.data.steps.kinds import Step
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.export.expression.forward_pass import ForwardPass, unsupported
 from annsim.export.expression.preparation import (
@@ -17,7 +18,8 @@ from annsim.export.expression.preparation import (
     ExportedInput,
     Preparation,
 )
-from annsim.export.expression.terms import Array, Assignment, Op, Term, number
+from annsim.export.expression.stateful import Update, Variable
+from annsim.export.expression.terms import Array, Assignment, Op, Term, clipped, number
 from annsim.export.expression.transforms import transformed, turned_back
 from annsim.i18n import _, listing
 from annsim.network.layout import Layout
@@ -56,6 +58,9 @@ class Computation:
     table_steps: tuple[Step, ...]  # those of the user's steps that it includes
     coded_inputs: tuple[Term, ...]  # for each input unit of the network
     output_units: tuple[Term, ...]
+    contexts: tuple[Variable, ...]  # what the delayed links read
+    context_updates: tuple[Update, ...]
+    table: Table  # for its seasons and differences
     # What `details.py` adds: more steps, and a name for each unit of the last of them.
     detail_steps: tuple[Assignment, ...] = ()
     details: tuple[str, ...] = ()
@@ -111,33 +116,37 @@ class Computation:
 
     def legend(self) -> list[str]:
         """Lines of text that describe each input and each output, in order."""
-        lines = [_("Inputs, in this order:")]
-        for place, column in enumerate(self.columns, 1):
-            lines.append(f"  {place}. {_legend_line(column)}")
-        lines.append(_("Outputs, in this order:"))
-        for place, output in enumerate(self.outputs, 1):
-            text = _("{name}: one of {classes}") if output.classes else "{name}"
-            text = text.format(name=output.heading, classes=listing(output.classes))
-            lines.append(f"  {place}. {text}")
+        lines = numbered(_("Inputs, in this order:"), map(legend_line, self.columns))
+        outputs = (with_classes(each.heading, each.classes) for each in self.outputs)
+        lines += numbered(_("Outputs, in this order:"), outputs)
         if self.details:
-            lines.append(_("Details, in this order:"))
-            lines += [f"  {place}. {name}" for place, name in enumerate(self.details, 1)]
+            lines += numbered(_("Details, in this order:"), self.details)
             lines.append(
                 _(
                     "Any _low and _high are the ends of a 90% interval, and _p_ is a probability. "
                     "The last is 1 for a row beyond the training data, where none of this is safe."
                 )
             )
-        if self.table_steps:
-            lines.append(_("These steps are included, so do not apply them yourself:"))
-        return [*lines, *(f"  {step.sentence}" for step in self.table_steps)]
+        return lines + self.included_steps()
+
+    def included_steps(self) -> list[str]:
+        heading = _("These steps are included, so do not apply them yourself:")
+        sentences = [f"  {step.sentence}" for step in self.table_steps]
+        return [heading, *sentences] if sentences else []
 
 
-def _legend_line(column: ExportedColumn) -> str:
-    line = column.heading
-    if column.classes:
-        line = _("{name}: one of {classes}").format(name=line, classes=listing(column.classes))
-    elif column.span:
+def numbered(heading: str, lines: Iterable[str]) -> list[str]:
+    return [heading, *(f"  {place}. {line}" for place, line in enumerate(lines, 1))]
+
+
+def with_classes(name: str, classes: Sequence[str]) -> str:
+    line = _("{name}: one of {classes}") if classes else "{name}"
+    return line.format(name=name, classes=listing(classes))
+
+
+def legend_line(column: ExportedColumn) -> str:
+    line = with_classes(column.heading, column.classes)
+    if column.span:
         line = _("{name}: trained from {lowest:.6g} to {highest:.6g}")
         line = line.format(name=column.heading, lowest=column.span[0], highest=column.span[1])
     if not column.is_filled:
@@ -147,15 +156,13 @@ def _legend_line(column: ExportedColumn) -> str:
 
 
 def check_exportable(project: Project) -> None:
-    """Raise `InputError` if the model cannot be written as one formula."""
-    if not project.stage.rule.problem.has_network:
+    """Raise `InputError` if the model cannot be written in any format."""
+    problem = project.stage.rule.problem
+    if not problem.has_network:
         raise InputError(_("This project has no network to export; export a report instead."))
-    if project.network.is_recurrent or project.stage.rule.problem.has_states:
+    if problem.has_states:
         raise InputError(
-            _(
-                "This network keeps a state, so it is not one formula from a row to an answer; "
-                "only feedforward and lagged networks can be exported this way."
-            )
+            _("This network settles to its answer, and has no formula; export a report instead.")
         )
     check_runnable(project)
     for layer in project.network.layers:
@@ -163,11 +170,53 @@ def check_exportable(project: Project) -> None:
             raise unsupported(layer)
 
 
+def check_formula(project: Project) -> None:
+    """Raise `InputError` unless the network is one formula from its inputs to its outputs."""
+    check_exportable(project)
+    if project.network.is_recurrent:
+        raise InputError(
+            _("This network keeps a state from step to step; export it as Python, C or MATLAB.")
+        )
+    table = project.dataset.table
+    in_formulas = {name for s in table.derivations.values() for name in (s.name, *s.columns)}
+    if any(table.series_steps(c) for c in table.columns if c.is_modelled and c.name in in_formulas):
+        raise InputError(
+            _("A derived column meets a season or differences here; export Python, C or MATLAB.")
+        )
+
+
+def check_stateless(project: Project) -> None:
+    """Raise `InputError` unless the answer for a row follows from the last few rows alone."""
+    check_formula(project)
+    if needs_state(project):
+        raise InputError(
+            _(
+                "This model has a season or differences; export it as Python, C or MATLAB, or as "
+                "an equation."
+            )
+        )
+
+
+def needs_state(project: Project) -> bool:
+    """Whether the model has delayed links, a season or differences."""
+    table = project.dataset.table
+    return project.network.is_recurrent or any(
+        table.series_steps(column) for column in table.columns if column.is_modelled
+    )
+
+
 def describe(project: Project) -> Computation:
     """The computation that the model makes with its kept weights.
 
-    Raises `InputError` if the model cannot be exported.
+    A column with a season or differences stands here for its learned form, such as its changes.
+    Raises `InputError` if the model is not one formula.
     """
+    check_formula(project)
+    return describe_time_step(project)
+
+
+def describe_time_step(project: Project) -> Computation:
+    """`describe`, also for a network whose delayed links read the `contexts`."""
     check_exportable(project)
     network, table, codings = project.network, project.dataset.table, project.dataset.coding.inputs
     preparation = Preparation(project.dataset)
@@ -203,6 +252,9 @@ def describe(project: Project) -> Computation:
         table_steps,
         tuple(coded),
         tuple(units),
+        tuple(forward.contexts.values()),
+        tuple(forward.updates),
+        table,
     )
 
 
@@ -213,7 +265,7 @@ def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
         if not spread:
             return [number(0)]
         coded, (low, high) = (transformed(coding.transform, raw) - centre) / spread, coding.limits
-        return [Op.MIN(Op.MAX(coded, low), high) if coding.is_held else coded]
+        return [clipped(coded, low, high) if coding.is_held else coded]
     places = range(1, coding.width + 1) if coding.width > 1 else [2]
     centres = coding.centres or [0.0] * coding.width
     return [Op.EQUAL(raw, float(k)) - centre for k, centre in zip(places, centres, strict=True)]
@@ -254,20 +306,25 @@ def _class_answer(
         title = _("{name}: the score of each class").format(name=coding.name)
         steps.append(Assignment(f"v{count}", title, len(units), tuple(units)))
         place = Op.PLACE(steps[-1])
-    try:
-        codes = np.array(coding.classes, float)
-    except ValueError:
-        codes = np.array([np.nan])
-    if np.isfinite(codes).all():
+    if (codes := as_numbers(coding.classes)) is not None:
         return ExportedOutput(coding.name), Op.PICK(Array(f"c{count}", codes), place)
     return ExportedOutput(coding.name, coding.classes), place
+
+
+def as_numbers(classes: Sequence[str]) -> np.ndarray | None:
+    """Some classes as numbers, if that is what they all are."""
+    try:
+        codes = np.array(classes, float)
+    except ValueError:
+        return None
+    return codes if np.isfinite(codes).all() else None
 
 
 def _about(project: Project) -> tuple[str, ...]:
     """The sentences that head an exported file."""
     made = _("A {sizes} neural network, exported by {maker}.")
     trained = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
-    lag = project.dataset.table.longest_lag
+    lag = 0 if needs_state(project) else project.dataset.table.longest_lag
     in_order = _(
         "Rows are time steps, oldest first. The answer for a row needs the {lag} before it, and "
         "there is none if a past value is missing."

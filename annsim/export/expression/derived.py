@@ -7,7 +7,7 @@ from annsim.data.formula import CONSTANTS, syntax_tree
 from annsim.data.steps.column_formula import with_variables
 from annsim.data.steps.kinds import Derivation
 from annsim.errors import InputError
-from annsim.export.expression.terms import Op, Term, number
+from annsim.export.expression.terms import Op, Term, all_of, number
 from annsim.i18n import _
 
 OPERATORS = {ast.Mult: Op.MULTIPLY, ast.Div: Op.DIVIDE, ast.Mod: Op.MODULO, ast.Pow: Op.POWER}
@@ -34,7 +34,14 @@ FUNCTIONS = {
 }
 
 
-def formula_term(step: Derivation, columns: Sequence[Term]) -> Term:
+def derived_term(step: Derivation, columns: Sequence[Term], are_known: list[Term]) -> Term:
+    """A derived value. It is missing unless its columns are known and all its parts are finite."""
+    formula = _formula_term(step, columns)
+    conditions = [*are_known, *map(Op.FINITE, _parts_to_check(formula))]
+    return Op.IF(all_of(conditions), formula, Op.MISSING())
+
+
+def _formula_term(step: Derivation, columns: Sequence[Term]) -> Term:
     """The term of a formula, given the term of each of its columns.
 
     Nothing is simplified or reordered, so that it is rounded just as in annsim.
@@ -69,7 +76,7 @@ def formula_term(step: Derivation, columns: Sequence[Term]) -> Term:
         raise InputError(message.format(name=step.name)) from None
 
 
-def parts_to_check(formula: Term) -> Iterator[Term]:
+def _parts_to_check(formula: Term) -> Iterator[Term]:
     """The terms that must all be finite for every part of a formula to be so.
 
     A sum or a product passes an infinity or a NaN on, but min(1/0, 5) and 1/(1/0) would hide it.

@@ -8,7 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from annsim.data.coding import ClassCoding, NumberCoding, with_units
-from annsim.export.expression.computation import Computation, class_shares, describe
+from annsim.export.expression.computation import (
+    Computation,
+    check_stateless,
+    class_shares,
+    describe,
+)
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
 from annsim.export.expression.transforms import TERMS, turned_back
 from annsim.i18n import _
@@ -27,6 +32,7 @@ from annsim.project.values.reliability import ErrorBand, TrainingRegion
 
 def describe_with_details(project: Project) -> Computation:
     """`describe`, with the details. They are in the order of `Prediction.as_columns`."""
+    check_stateless(project)
     computation, model, reliability = describe(project), Model.of(project), reliability_of(project)
     steps, ranges = _Steps(), model.network.output_ranges()
     intervals, probabilities, doubts = dict[str, Term](), dict[str, Term](), []

@@ -9,16 +9,20 @@ import math
 import numpy as np
 
 from annsim.errors import InputError
+from annsim.export.expression.stateful import Update, Variable
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
 from annsim.i18n import _
 from annsim.network.activations import NARROWEST, ActivationForm
 from annsim.network.layout import Layout
-from annsim.network.model import Layer, Network
+from annsim.network.model import Layer, Link, Network
 from annsim.network.single_layer import is_on
 
 
 class ForwardPass:
-    """The steps that compute every layer's outputs from the coded inputs."""
+    """The steps that compute every layer's outputs from the coded inputs.
+
+    A delayed link reads a variable of `contexts`, which `updates` renews after the steps.
+    """
 
     def __init__(self, network: Network, weights: np.ndarray, coded_inputs: list[Term]) -> None:
         self.steps: list[Assignment] = []
@@ -29,6 +33,7 @@ class ForwardPass:
             for layer in network.layers
         }
         self._activity: dict[str, Assignment] = {}  # for the layers that have a live unit
+        self.contexts: dict[str, Variable] = {}  # by the name of the layer
 
         first = 0
         for count, layer in enumerate(network.inputs, 1):
@@ -55,6 +60,22 @@ class ForwardPass:
             ]
         return terms
 
+    @property
+    def updates(self) -> list[Update]:
+        return [
+            context.update(self._activity[name].each, title=context.title)
+            for name, context in self.contexts.items()
+        ]
+
+    def _source_of(self, link: Link) -> Assignment | None:
+        """The vector that a link reads, or None if all its units are left out."""
+        size = int(self._live[link.source].sum())
+        if not (link.delay and size):
+            return self._activity.get(link.source)
+        title = _("{layer}: its outputs, for the next time step").format(layer=link.source)
+        context = Variable.of(f"context{len(self.contexts) + 1}", title, np.zeros(size))
+        return self.contexts.setdefault(link.source, context)
+
     def _live_units(self, layer: Layer) -> list[int]:
         """The units that are switched on and placed."""
         return np.flatnonzero(self._live[layer.name]).tolist()
@@ -71,7 +92,7 @@ class ForwardPass:
         terms, first = [], 0
         for index, link in enumerate(links, 1):
             block, used = self._layout.links[link.ends], self._live[link.source]
-            matrix, source = block.of(self._weights), self._activity.get(link.source)
+            matrix, source = block.of(self._weights), self._source_of(link)
             tag = str(count) if len(links) == 1 else f"{count}_{index}"
             kept = np.ix_(live, used)
             if layer.is_distance:

@@ -48,7 +48,7 @@ USUAL_PATTERNS = {op: op.name.lower() + "({0})" for op in NAMED_FUNCTIONS} | {
 class Notation:
     """Writes terms in one language, which gives a format string for each operation.
 
-    In a pattern, {0} is the first operand, and {size} is the length of the operand that is a step.
+    In a pattern, {0} is the first operand, and {size} is the length of the last that is a step.
     """
 
     patterns: ClassVar[Mapping[Op, str]]
@@ -71,7 +71,7 @@ class Notation:
         ]
         if term.op is Op.NEGATE and parts[0].startswith("-"):  # in C, --x is no double negative
             parts = [self.brackets.format(parts[0])]
-        size = next((part.size for part in term.parts if isinstance(part, Assignment)), 0)
+        size = next((part.size for part in term.parts[::-1] if isinstance(part, Assignment)), 0)
         return self.patterns[term.op].format(*parts, size=size)
 
     def addends(self, term: Term) -> list[str]:
@@ -96,6 +96,10 @@ class Notation:
         text = self.write(part)
         precedence = min(_PRECEDENCE.get(part.op, ATOM), PRODUCT if text[0] == "-" else ATOM)
         return text if precedence >= needed else self.brackets.format(text)
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}".rstrip() for line in lines]
 
 
 def one_line(text: str) -> str:

@@ -5,7 +5,10 @@ Any value before x may be missing. A class is its position in a list of classes,
 a position below 1 stands for a class that training never saw.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.column import Column, number_text
@@ -13,8 +16,8 @@ from annsim.data.dataset import Dataset
 from annsim.data.sequences.past_values import LaggedInput
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import Derivation, MissingCode
-from annsim.data.steps.transforms import TransformName
-from annsim.export.expression.derived import formula_term, parts_to_check
+from annsim.data.steps.transforms import TRANSFORMS, TransformName
+from annsim.export.expression.derived import derived_term
 from annsim.export.expression.terms import Assignment, Op, Term, all_of, number, summed
 from annsim.export.expression.transforms import TERMS
 from annsim.i18n import _
@@ -56,6 +59,24 @@ class ExportedInput:
     classes: tuple[str, ...] = ()
     transform: TransformName | None = None
 
+    def filled(self, value: Term) -> Term:
+        """Its term in x. A value that its transform does not take counts as the lowest."""
+        conditions = [Op.PRESENT(value), *([Op.ABOVE(value, 0.0)] if self.classes else [])]
+        if self.transform:
+            lowest = (
+                1.0
+                if TRANSFORMS[self.transform].is_undefined(np.array(self.lowest))
+                else self.lowest
+            )
+            value = Op.IF(TERMS[self.transform].takes(value), value, float(lowest))
+        return Op.IF(all_of(conditions), value, self.fill)
+
+    def domain(self, value: Term) -> list[Term]:
+        """The condition, if there is one, that its transform takes a value which is present."""
+        if self.transform is None:
+            return []
+        return [Op.IF(Op.PRESENT(value), TERMS[self.transform].takes(value), 1.0)]
+
 
 class Preparation:
     """The cells that a model reads, and the assignments that make its inputs x from them.
@@ -90,7 +111,7 @@ class Preparation:
         self.inputs = list(map(self._input, table.taps))
         ready = Op.IF(all_of(self._conditions()), 1.0, 0.0)
         self.ready = Assignment("ready", _("1 if the row has an answer"), 1, (ready,))
-        filled = tuple(self._filled(at) for at in range(len(self.inputs)))
+        filled = tuple(each.filled(self.given.at(at)) for at, each in enumerate(self.inputs))
         self.x = Assignment("x", _("The inputs, with missing ones filled in"), len(filled), filled)
 
     @property
@@ -106,6 +127,8 @@ class Preparation:
         if coding is None:
             return ExportedColumn(name, heading, (), None, None, is_filled)
         if isinstance(coding, NumberCoding):
+            if self._data.table.series_steps(column):  # the coding is that of its learned form
+                return ExportedColumn(name, heading, (), None, None, False)
             span = coding.lowest, coding.highest
             return ExportedColumn(name, heading, (), float(coding.fill), span, is_filled)
         usual = coding.classes[coding.fill]
@@ -127,9 +150,12 @@ class Preparation:
         return [LaggedInput(column.name, tap.lag) for column in behind]
 
     def _title(self, tap: LaggedInput) -> str:
-        return tap.name if tap.lag else self._data.table.title_of(tap.column)
+        table = self._data.table
+        if steps := table.series_steps(table.column(tap.column)):
+            return LaggedInput(steps.notation(tap.column), tap.lag).name
+        return tap.name if tap.lag else table.title_of(tap.column)
 
-    def _codes(self, name: str) -> list[float]:
+    def codes(self, name: str) -> list[float]:
         """The numbers that stand for a missing cell in a column."""
         codes = (step for step in self._table_steps if isinstance(step, MissingCode))
         return [step.code for step in codes if step.column == name]
@@ -138,7 +164,7 @@ class Preparation:
         index, coding = self._indices[tap.column], self._codings.get(tap)
         if not (isinstance(coding, ClassCoding) and self.columns[index].classes):
             return ExportedCell(index, tap.lag, self._title(tap))
-        labels = dict.fromkeys([*coding.classes, *map(number_text, self._codes(tap.column))])
+        labels = dict.fromkeys([*coding.classes, *map(number_text, self.codes(tap.column))])
         return ExportedCell(index, tap.lag, self._title(tap), tuple(labels))
 
     def _value(self, tap: LaggedInput) -> Term:
@@ -146,17 +172,16 @@ class Preparation:
         if tap not in self._values:
             step = self._data.table.derivations[tap.column]
             used = [LaggedInput(name, tap.lag) for name in step.columns]
-            formula = formula_term(step, list(map(self._value, used)))
+            values = list(map(self._value, used))
             conditions = [condition for each in used for condition in self._is_known(each)]
-            conditions += map(Op.FINITE, parts_to_check(formula))
-            term = Op.IF(all_of(conditions), formula, Op.MISSING())
+            term = derived_term(step, values, conditions)
             self.derived.append(Assignment(f"d{len(self.derived) + 1}", tap.name, 1, (term,)))
             self._values[tap] = Op.ITEM(self.derived[-1], 0)
         return self._values[tap]
 
     def _is_known(self, tap: LaggedInput) -> list[Term]:
         """The conditions that a value is neither missing nor a code for that."""
-        value, codes = self._value(tap), self._codes(tap.column)
+        value, codes = self._value(tap), self.codes(tap.column)
         if codes and (labels := self._cell(tap).labels):
             codes = [labels.index(number_text(code)) + 1 for code in codes]
         return [Op.PRESENT(value), *(Op.UNEQUAL(value, float(code)) for code in codes)]
@@ -166,8 +191,8 @@ class Preparation:
         if isinstance(coding, ClassCoding) and (
             tap.column in self._in_formulas or tap.column in self._data.table.derivations
         ):
-            value = _class_position(coding, value)
-        elif not self._codes(tap.column):
+            value = class_position(map(float, coding.classes), value)
+        elif not self.codes(tap.column):
             return value
         return Op.IF(all_of(self._is_known(tap)), value, Op.MISSING())
 
@@ -183,22 +208,11 @@ class Preparation:
         """The conditions that a row has an answer."""
         given = [(Op.ITEM(self.given, at), each) for at, each in enumerate(self.inputs)]
         has_past = [Op.PRESENT(value) for value, each in given if each.lag]
-        in_domain = [
-            Op.IF(Op.PRESENT(value), TERMS[each.transform].takes(value), 1.0)
-            for value, each in given
-            if each.transform
-        ]
+        in_domain = [condition for value, each in given for condition in each.domain(value)]
         return [*(has_past or [Op.ANY_PRESENT(self.given)]), *in_domain]
 
-    def _filled(self, at: int) -> Term:
-        """The term of an input in x. Even in a row with no answer, its transform takes it."""
-        value, each = Op.ITEM(self.given, at), self.inputs[at]
-        in_domain = [TERMS[each.transform].takes(value)] if each.transform else []
-        is_seen = [Op.ABOVE(value, 0.0)] if each.classes else []
-        return Op.IF(all_of([Op.PRESENT(value), *in_domain, *is_seen]), value, each.fill)
 
-
-def _class_position(coding: ClassCoding, value: Term) -> Term:
-    """The position of a number among classes that are numbers, or else 0."""
-    labels = enumerate(coding.classes, 1)
-    return summed([number(place) * Op.EQUAL(value, float(label)) for place, label in labels])
+def class_position(codes: Iterable[float], value: Term) -> Term:
+    """The position of a value among the numbers that stand for some classes, or else 0."""
+    places = enumerate(codes, 1)
+    return summed([number(place) * Op.EQUAL(value, float(code)) for place, code in places])

@@ -6,35 +6,46 @@ the statements here, and returns some numbers.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from annsim.export.expression.terms import Assignment, Term
+from annsim.export.expression.terms import Assignment, Op, Term
 
 
 @dataclass(frozen=True, eq=False)
-class Variable:
-    """A vector that keeps its values until an `Update`. Terms read it through its `vector`.
+class Variable(Assignment):
+    """A field of the state: a vector that keeps its values until an `Update` or a `Push`.
 
-    A matrix is kept row by row, and read with `Op.AT`.
+    A matrix holds the past of a vector, with a row for each unit, and is read by `Op.PRODUCT`.
     """
 
-    vector: Assignment  # its name, title and size; it has no terms
-    start: np.ndarray
+    start: np.ndarray = field(kw_only=True)  # a matrix starts at 0
 
     @classmethod
-    def of(cls, name: str, title: str, start: np.ndarray | Sequence[float]) -> "Variable":
-        values = np.ravel(start).astype(float)
-        return cls(Assignment(name, title, values.size), values)
+    def of(cls, name: str, title: str, start: np.ndarray | Sequence[float] | float) -> "Variable":
+        values = np.atleast_1d(start).astype(float)
+        return cls(name, title, len(values), start=values)
+
+    def update(self, *terms: Term, title: str = "") -> "Update":
+        return Update(self.name, title, self.size, terms)
+
+    def push(self, term: Term, title: str = "") -> "Push":
+        return Push(self, term, title)
+
+
+class Update(Assignment):
+    """New values for the variable of this name. A unit may not read that variable's other units."""
 
 
 @dataclass(frozen=True, eq=False)
-class Update:
-    """Copy a vector that was worked out before into a variable of the same size."""
+class Push:
+    """Put a new value first in a variable, or in each of its rows, and drop the last."""
 
     variable: Variable
-    value: Assignment
+    term: Term
+    title: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +53,8 @@ class When:
     """Run some statements only if a condition is 1. What they assign is not seen after them."""
 
     condition: Term
-    body: tuple["Statement", ...]
+    body: Sequence["Statement"]
+    title: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,31 +62,82 @@ class Repeat:
     """Run some statements a fixed number of times. Variables carry values between the rounds."""
 
     count: int
-    body: tuple["Statement", ...]
+    body: Sequence["Statement"]
+    title: str = ""
 
 
-Statement = Assignment | Update | When | Repeat
+Statement = Assignment | Push | When | Repeat
+
+
+class Statements(list[Statement]):
+    """A list of statements that is being written."""
+
+    def vector(self, name: str, title: str, *terms: Term, size: int = 0) -> Assignment:
+        """Assign a term to each unit, or one term to `size` units."""
+        self.append(assignment := Assignment(name, title, size or len(terms), terms))
+        return assignment
+
+    def number(self, name: str, title: str, term: Term) -> Term:
+        """Assign one number, and return the term that reads it."""
+        return self.vector(name, title, term).at()
 
 
 @dataclass(frozen=True)
 class StepFunction:
-    """What `init` and `step` do."""
+    """What `init` and `step` do. Assignments and variables are told apart by their names."""
 
     # Each is one parameter of `step`, and has no terms. One of size 1 is a plain number.
     arguments: tuple[Assignment, ...]
-    state: tuple[Variable, ...]  # the fields of the state, which a caller may also read and set
-    statements: tuple[Statement, ...]
-    result: Assignment  # a variable's vector, or an assignment outside every When and Repeat
+    state: tuple[Variable, ...]  # a caller may also read and set these
+    statements: Sequence[Statement]
+    result: Assignment  # a variable, or an assignment outside every When and Repeat
     about: tuple[str, ...]  # lines to head the file with; they may hold the user's text
+    optional: tuple[Assignment, ...] = ()  # the last arguments, if they are missing by default
 
-    def assignments(self) -> Iterator[Assignment]:
-        """Every assignment, also those within other statements."""
-        return _assignments(self.statements)
+    @cached_property
+    def terms(self) -> list[Term]:
+        """Every term of every statement, nested terms included."""
+        tops = (term for each in _walk(self.statements) for term in _own_terms(each))
+        return [inner for term in tops for inner in term.walk()]
+
+    @cached_property
+    def needed(self) -> set[str]:
+        """The names that the result, the state or a condition depends on.
+
+        No other assignment is written, as compilers warn of unused values.
+        """
+        names = {self.result.name, *(variable.name for variable in self.state)}
+        for statement in reversed(list(_walk(self.statements))):
+            if not isinstance(statement, Assignment) or statement.name in names:
+                terms = (inner for term in _own_terms(statement) for inner in term.walk())
+                names |= {part.name for t in terms for part in t.parts if hasattr(part, "name")}
+        return names
+
+    @cached_property
+    def scalars(self) -> set[str]:
+        """The names of the single numbers, leaving out any that is ever taken for a vector."""
+        written = [each for each in _walk(self.statements) if isinstance(each, Assignment)]
+        vectors = {each.name for each in written if not each.is_listed}
+        vectors |= {each.name for each in self.state if each.start.ndim > 1}
+        whole = (term for term in self.terms if term.op not in (Op.ITEM, Op.EACH))
+        vectors |= {part.name for t in whole for part in t.parts if isinstance(part, Assignment)}
+        named = (*self.arguments, *self.state, *written)
+        return {each.name for each in named if each.size == 1} - vectors
 
 
-def _assignments(statements: Sequence[Statement]) -> Iterator[Assignment]:
+def _walk(statements: Sequence[Statement]) -> Iterator[Statement]:
     for statement in statements:
-        if isinstance(statement, Assignment):
-            yield statement
-        elif not isinstance(statement, Update):
-            yield from _assignments(statement.body)
+        yield statement
+        if isinstance(statement, When | Repeat):
+            yield from _walk(statement.body)
+
+
+def _own_terms(statement: Statement) -> tuple[Term, ...]:
+    match statement:
+        case Assignment():
+            return statement.terms
+        case Push():
+            return (statement.term,)
+        case When():
+            return (statement.condition,)
+    return ()

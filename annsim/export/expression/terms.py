@@ -48,10 +48,7 @@ class Op(Enum):
     ANY_PRESENT = auto()  # (step): 1 unless all its values are missing
     FINITE = auto()  # (term): 1 if it can be worked out, and is a finite real number
 
-    # What only a step function with a state needs: see `stateful.py`.
-    AT = auto()  # (step or array, term that gives a place); a matrix is counted row by row
-    SUM = auto()  # (count, term): the sum of the term for INDEX = 1 … count; sums do not nest
-    INDEX = auto()  # (): the place that the enclosing SUM has reached
+    DOT = auto()  # (array or step, step): Σ a[j]·b[j]; only step functions need it
 
     # The rest of what a user's formula may hold. These can fail, so FINITE is asked first.
     POWER = auto()
@@ -104,6 +101,15 @@ class Assignment:
 
     def term_of(self, unit: int) -> "Term":
         return self.terms[unit if self.is_listed else 0]
+
+    @property
+    def each(self) -> "Term":
+        """Its value for the current unit."""
+        return Op.EACH(self)
+
+    def at(self, index: int = 0) -> "Term":
+        """One of its values."""
+        return Op.ITEM(self, index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,6 +170,10 @@ def summed(terms: list[Term]) -> Term:
 
 def all_of(conditions: list[Term]) -> Term:
     return conditions[0] if len(conditions) == 1 else Op.ALL(*conditions)
+
+
+def clipped(value: Term, low: Term | float, high: Term | float) -> Term:
+    return Op.MIN(Op.MAX(value, low), high)
 
 
 def _as_term(value: Term | float) -> Term:

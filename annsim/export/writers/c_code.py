@@ -1,4 +1,4 @@
-"""A model as C99 functions, which allocate nothing and keep no state."""
+"""A model as C99 functions, which allocate nothing and change no global variable."""
 
 import re
 from collections import Counter
@@ -6,94 +6,19 @@ from collections.abc import Sequence
 
 from annsim.export.expression.computation import Computation, ExportedOutput
 from annsim.export.expression.notation import (
-    USUAL_PATTERNS,
-    Notation,
-    array_lines,
-    one_line,
-    wrapped,
+    indented,
 )
 from annsim.export.expression.preparation import UNSEEN, ExportedColumn
-from annsim.export.expression.terms import Assignment, Op
+from annsim.export.expression.program import Program
+from annsim.export.writers.c_notation import (
+    HELPERS,
+    CNotation,
+    c_comment,
+    constant_lines,
+    safe_in_comment,
+)
+from annsim.export.writers.c_step import CStep
 from annsim.i18n import _
-
-
-class _C(Notation):
-    """The notation of C. `i` is the index of the current unit."""
-
-    patterns = USUAL_PATTERNS | {
-        Op.UNIT: "(i + 1)",
-        Op.EACH: "{0}[i]",
-        Op.CONSTANT: "{0}[i]",
-        Op.ITEM: "{0}[{1}]",
-        Op.PICK: "{0}[(int)({1}) - 1]",
-        Op.PRODUCT: "dot({0}[i], {1}, {size})",
-        Op.DISTANCE: "distance({0}[i], {1}, NULL, {size})",
-        Op.WEIGHTED_DISTANCE: "distance({0}[i], {1}, {2}[i], {size})",
-        Op.LARGEST: "{0}[largest_at({0}, {size})]",
-        Op.PLACE: "(largest_at({0}, {size}) + 1)",
-        Op.TOTAL: "total({0}, {size})",
-        Op.SQUARE: "pow({0}, 2)",
-        Op.MIN: "fmin({0}, {1})",
-        Op.MAX: "fmax({0}, {1})",
-        Op.IF: "({0} ? {1} : {2})",
-        Op.MISSING: "NAN",
-        Op.PRESENT: "!isnan({0})",
-        Op.ANY_PRESENT: "any_present({0}, {size})",
-        Op.FINITE: "isfinite({0})",
-        Op.MODULO: "modulo({0}, {1})",
-        Op.ABS: "fabs({0})",
-        Op.SIGN: "sign({0})",
-    }
-
-
-# A helper is written only if it is called, as compilers warn of unused functions.
-_HELPERS = {
-    (Op.PRODUCT,): """
-static double dot(const double *w, const double *x, int size)
-{
-    double sum = 0;
-    for (int j = 0; j < size; j++) sum += w[j] * x[j];
-    return sum;
-}""",
-    (Op.DISTANCE, Op.WEIGHTED_DISTANCE): """
-static double distance(const double *c, const double *x, const double *by, int size)
-{
-    double sum = 0;
-    for (int j = 0; j < size; j++) sum += (by ? by[j] : 1) * (x[j] - c[j]) * (x[j] - c[j]);
-    return sum;
-}""",
-    (Op.LARGEST, Op.PLACE): """
-static int largest_at(const double *x, int size)
-{
-    int best = 0;
-    for (int j = 1; j < size; j++) if (x[j] > x[best]) best = j;
-    return best;
-}""",
-    (Op.TOTAL,): """
-static double total(const double *x, int size)
-{
-    double sum = 0;
-    for (int j = 0; j < size; j++) sum += x[j];
-    return sum;
-}""",
-    (Op.ANY_PRESENT,): """
-static int any_present(const double *x, int size)
-{
-    for (int j = 0; j < size; j++) if (!isnan(x[j])) return 1;
-    return 0;
-}""",
-    (Op.MODULO,): """
-static double modulo(double a, double b)
-{
-    const double rest = fmod(a, b);
-    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-}""",
-    (Op.SIGN,): """
-static double sign(double x)
-{
-    return (x > 0) - (x < 0);
-}""",
-}
 
 _CLASS_HELPERS = """
 static const char *past_spaces(const char *text)
@@ -123,12 +48,26 @@ static double class_place(const char *text, const char *const *labels, int count
 }"""
 
 
-def c_code(computation: Computation) -> str:
-    cells, outputs = computation.cells, computation.outputs
-    parameters = _parameters(computation)
-    signature = f"void predict({', '.join(parameters.values())})"
+def c_code(program: Program) -> str:
+    predict, step = program.predict, program.step and CStep(program.step)
+    heading = program.heading(_usage(predict) if predict else [], step.usage() if step else [])
+    lines = ["/*", *(f" * {safe_in_comment(line)}".rstrip() for line in heading), " */", ""]
+    headers = ("ctype", "math", "stddef") if predict else ("math",)
+    lines += [f"#include <{name}.h>" for name in headers] + [""]
+    lines += [line for array in program.arrays for line in constant_lines(array)]
+    lines += [code for ops, code in HELPERS.items() if any(map(program.uses, ops))]
+    lines += _predict_lines(predict) if predict else []
+    lines += step.definitions() if step else []
+    return "\n".join(lines) + "\n"
+
+
+def _signatures(computation: Computation) -> tuple[str, str]:
+    parameters = ", ".join(_parameters(computation).values())
     details = f"double details[{len(computation.details)}]"
-    full_signature = f"void predict_details({', '.join([*parameters.values(), details])})"
+    return f"void predict({parameters})", f"void predict_details({parameters}, {details})"
+
+
+def _usage(computation: Computation) -> list[str]:
     arrays = _(
         "It works out one row. Numbers go in inputs and come back in outputs, and NAN is a "
         "missing one. Text, as UTF-8, goes in categories and comes back in classes, and NULL is "
@@ -137,41 +76,37 @@ def c_code(computation: Computation) -> str:
     window = _(
         "Give the last {count} rows one after another, oldest first; the answer is for the last."
     )
-    usage = [signature, full_signature, arrays]
-    usage += [window.format(count=lag + 1)] if (lag := computation.longest_lag) else []
-    heading = wrapped([*computation.about, "", *usage, "", *computation.legend()])
-    lines = ["/*", *(f" * {_safe_in_comment(line)}".rstrip() for line in heading), " */", ""]
-    lines += [f"#include <{name}.h>" for name in ("ctype", "math", "stddef")] + [""]
-    for array in computation.arrays:
-        shape = "".join(f"[{length}]" for length in array.values.shape)
-        lines += [f"static const double {array.name}{shape} = {{", *array_lines(array, "{", "}")]
-        lines.append("};")
+    lag = computation.longest_lag
+    return [*_signatures(computation), arrays, *([window.format(count=lag + 1)] if lag else [])]
+
+
+def _predict_lines(computation: Computation) -> list[str]:
+    cells, outputs, lines = computation.cells, computation.outputs, []
+    signature, full_signature = _signatures(computation)
     lists = {f"cell{at}": cell.labels for at, cell in enumerate(cells)}
     lists |= {f"output{at}": output.classes for at, output in enumerate(outputs)}
     for name, labels in lists.items():
         if labels:
             literals = ", ".join(map(_literal, labels))
             lines.append(f"static const char *const {name}_labels[] = {{{literals}}};")
-    lines += [code for ops, code in _HELPERS.items() if any(map(computation.uses, ops))]
     lines += [_CLASS_HELPERS] if any(cell.labels for cell in cells) else []
 
     body = [f"double {step.name}[{step.size}];" for step in (computation.r, *computation.steps)]
-    body += ["", _comment(computation.r.title), *_reading_lines(computation)]
+    body += ["", c_comment(computation.r.title), *_reading_lines(computation)]
     for step in computation.steps:
-        body += ["", _comment(step.title), *_step_lines(step)]
+        body += ["", c_comment(step.title), *CNotation().filling_lines(step)]
     for at, (index, _count) in enumerate(_among_their_kind(outputs)):
         output = outputs[at]
         answer = f"outputs[{index}] = ready[0] ? y[{at}] : NAN;"
         if output.classes:
             answer = f"classes[{index}] = ready[0] ? output{at}_labels[(int)y[{at}] - 1] : NULL;"
-        body.append(f"{answer} {_comment(output.name)}")
+        body.append(f"{answer} {c_comment(output.name)}")
     extra = computation.detail_steps[-1]
     body.append(f"for (int i = 0; i < {extra.size}; i++)")
     body.append(f"    details[i] = ready[0] ? {extra.name}[i] : NAN;")
-    lines += ["", full_signature, "{", *(f"    {line}".rstrip() for line in body), "}"]
-    call = f"predict_details({', '.join(parameters)}, details);"
-    lines += ["", signature, "{", f"    {details};", f"    {call}", "}"]
-    return "\n".join(lines) + "\n"
+    lines += ["", full_signature, "{", *indented(body), "}"]
+    call = f"predict_details({', '.join(_parameters(computation))}, details);"
+    return [*lines, "", signature, "{", *indented([f"double details[{extra.size}];", call]), "}"]
 
 
 def _reading_lines(computation: Computation) -> list[str]:
@@ -184,7 +119,7 @@ def _reading_lines(computation: Computation) -> list[str]:
         if cell.labels:
             labels = f"cell{at}_labels, {len(cell.labels)}"
             read = f"class_place(categories[{index}], {labels}, {UNSEEN!r})"
-        lines.append(f"r[{at}] = {read}; {_comment(cell.title)}")
+        lines.append(f"r[{at}] = {read}; {c_comment(cell.title)}")
     return lines
 
 
@@ -213,26 +148,6 @@ def _parameters(computation: Computation) -> dict[str, str]:
     }
     declared = {start: f"{start}[{size}]" for start, size in sizes.items() if size}
     return {re.split(r"\W", start)[-1]: whole for start, whole in declared.items()}
-
-
-def _step_lines(step: Assignment) -> list[str]:
-    texts = [_C().write(term) for term in step.terms]
-    if step.is_listed:
-        return [f"{step.name}[{unit}] = {text};" for unit, text in enumerate(texts)]
-    return [f"for (int i = 0; i < {step.size}; i++) {step.name}[i] = {texts[0]};"]
-
-
-def _safe_in_comment(text: str) -> str:
-    """The text made safe for a C comment.
-
-    It can neither open nor close a comment, nor form a trigraph or join two lines.
-    """
-    text = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", one_line(text))
-    return re.sub(r"\\ *$", r"\\.", text)
-
-
-def _comment(text: str) -> str:
-    return f"/* {_safe_in_comment(text)} */"
 
 
 def _literal(text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.model.equation import LinearEquation
+from annsim.analysis.model.equation import LinearEquation, learned_name
 from annsim.data.column import number_text
 from annsim.data.steps.kinds import MissingCode
 from annsim.errors import InputError
@@ -29,6 +29,7 @@ from annsim.export.writers.equation_notation import (
     usual_case,
 )
 from annsim.export.writers.raw_equation import RawEquation
+from annsim.export.writers.series_remarks import season_values, series_remarks
 from annsim.i18n import _
 
 MOST_READ = 2_000  # numbers, past which a reader is pointed to the small network
@@ -149,7 +150,9 @@ def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str
         filled = _("{column}; if missing, {usual}").format(column=text, usual=f"{each.fill:.12g}")
         yield notation.symbol("x", at), text if each.lag else filled
     for at, output in enumerate(computation.outputs):
-        yield notation.symbol("y", at), meaning(output.heading, output.classes)
+        learned = learned_name(computation.table, output.name)
+        heading = output.heading if learned == output.name else learned
+        yield notation.symbol("y", at), meaning(heading, output.classes)
 
 
 def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
@@ -159,7 +162,7 @@ def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
         *(t for s in computation.network_steps for t in s.terms),
     ]
     ops = {inner.op for term in shown for inner in usual_case(term).walk()}
-    sentences = []
+    sentences = series_remarks(computation.table)
     if ops & {Op.EQUAL, Op.AT_LEAST, Op.ABOVE}:
         sentences.append(_("A condition in square brackets is 1 if it holds, and 0 if not."))
     for step in computation.table_steps:
@@ -225,6 +228,7 @@ def equation_text(
 ) -> str:
     """The equations as plain text with every digit, after the `short` formula if there is one."""
     heading = wrapped([*computation.about, *_if_long(computation), *remarks(computation)])
+    heading += wrapped(season_values(computation.table))
     if short:
         heading += ["", f"# {_('In short')}", *wrapped(short.remarks), *short.lines]
         heading += ["", f"# {_('In full')}"]
@@ -248,6 +252,7 @@ def equation_latex(
         body += [rf"\section*{{{_('In short')}}}", *map(escaped, short.remarks), short.latex]
         body += ["", rf"\section*{{{_('In full')}}}"]
     body += [*map(escaped, remarks(computation, digits)), ""]
+    body += [f"{escaped(sentence)}\n" for sentence in season_values(computation.table)]
     body.append(r"\begin{description}")
     body += [rf"\item[${s}$] {escaped(text)}" for s, text in symbols(computation, notation)]
     body.append(r"\end{description}")

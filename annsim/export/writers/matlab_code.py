@@ -2,95 +2,17 @@
 
 import re
 
-import numpy as np
-
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.notation import (
-    USUAL_PATTERNS,
-    Notation,
-    number_lines,
+    indented,
     one_line,
-    wrapped,
 )
 from annsim.export.expression.preparation import UNSEEN
-from annsim.export.expression.terms import Array, Assignment, Op
+from annsim.export.expression.program import Program
+from annsim.export.expression.terms import Assignment
+from annsim.export.writers.matlab_notation import HELPERS, MatlabNotation, matrix_lines
+from annsim.export.writers.matlab_step import MatlabStep
 from annsim.i18n import _
-
-
-class _Matlab(Notation):
-    """The notation of MATLAB. Each step is a matrix, with a row for each sample."""
-
-    first_index = 1
-    conjunction = " & "
-    patterns = USUAL_PATTERNS | {
-        Op.UNIT: "units",
-        Op.EACH: "{0}",
-        Op.CONSTANT: "{0}",
-        Op.ITEM: "{0}(:, {1})",
-        Op.PICK: "reshape({0}({1}), [], 1)",
-        Op.PRODUCT: "({1} * {0}')",
-        Op.DISTANCE: "distances({0}, {1}, ones(size({0})))",
-        Op.WEIGHTED_DISTANCE: "distances({0}, {1}, {2})",
-        Op.LARGEST: "max({0}, [], 2)",
-        Op.PLACE: "largest_at({0})",
-        Op.TOTAL: "sum({0}, 2)",
-        Op.MULTIPLY: "{0} .* {1}",
-        Op.DIVIDE: "{0} ./ {1}",
-        Op.SQUARE: "{0} .^ 2",
-        Op.UNEQUAL: "({0} ~= {1})",
-        Op.IF: "choose({0}, {1}, {2})",
-        Op.MISSING: "NaN",
-        Op.PRESENT: "~isnan({0})",
-        Op.ANY_PRESENT: "any(~isnan({0}), 2)",
-        Op.FINITE: "isfinite({0})",
-        # One complex number would change what min, max and the comparisons do in every row.
-        Op.POWER: "real_power({0}, {1})",
-        Op.LOG: "log(within({0}, 0, Inf))",
-        Op.LOG10: "log10(within({0}, 0, Inf))",
-        Op.SQRT: "sqrt(within({0}, 0, Inf))",
-        Op.ASIN: "asin(within({0}, -1, 1))",
-        Op.ACOS: "acos(within({0}, -1, 1))",
-        Op.MODULO: "modulo({0}, {1})",
-    }
-
-
-_HELPERS = {
-    (Op.DISTANCE, Op.WEIGHTED_DISTANCE): """
-function d = distances(centres, x, by)
-d = 0;
-for j = 1:size(x, 2)
-    d = d + by(:, j)' .* (x(:, j) - centres(:, j)') .^ 2;
-end
-end""",
-    (Op.PLACE,): """
-function place = largest_at(x)
-[~, place] = max(x, [], 2);
-end""",
-    (Op.IF,): """
-function value = choose(condition, usual, other)
-blank = zeros(size(condition + usual + other));
-[condition, usual, value] = deal(condition | blank, usual + blank, other + blank);
-value(condition) = usual(condition);
-end""",
-    (Op.LOG, Op.LOG10, Op.SQRT, Op.ASIN, Op.ACOS): """
-function x = within(x, lowest, highest)
-x(x < lowest | x > highest) = NaN;
-end""",
-    (Op.POWER,): """
-function value = real_power(base, exponent)
-signs = choose(base < 0, choose(exponent == floor(exponent), 1 - 2 * mod(exponent, 2), NaN), 1);
-value = signs .* abs(base) .^ exponent;
-end""",
-    (Op.MODULO,): """
-function rest = modulo(a, b)
-% By long division, which is exact. mod rounds a rest that is nearly b down to 0.
-rest = choose(b ~= 0 & isfinite(a ./ b), abs(a), NaN);
-for power = ceil(log2(max([1; rest ./ abs(b)]))):-1:0
-    rest = choose(rest >= abs(b) * 2 ^ power, rest - abs(b) * 2 ^ power, rest);
-end
-rest = sign(a) .* rest + b .* (rest > 0 & sign(a) ~= sign(b));
-end""",
-}
 
 _READ = """
 function values = read_column(cells, lag, labels, unseen)
@@ -129,23 +51,33 @@ def function_name(stem: str) -> str:
     return re.sub(r"^[^A-Za-z]+", "", name)[:63] or "model"
 
 
-def matlab_code(computation: Computation, name: str) -> str:
+def matlab_code(program: Program, name: str) -> str:
     usage = _(
         "Give a matrix with a row for each sample, or a cell array where some inputs are text. "
         "NaN or [] is a missing input. The result has a row for each sample, and is a cell array "
         "if some outputs are text. A second result is the matrix of details."
     )
-    heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
-    lines = [
-        f"function [y, details] = {name}(rows)",
-        *(f"% {line}".rstrip() for line in heading),
-        "",
-    ]
-    for array in computation.arrays:
-        lines += _array_lines(array)
+    predict, step = program.predict, program.step and MatlabStep(program.step)
+    of_rows = f"[y, details] = {name}(rows)"
+    heading = program.heading(
+        [of_rows, usage] if step else [usage], step.usage(name) if step else []
+    )
+    lines = [f"function {step.signature(name) if step else of_rows}"]
+    lines += [*(f"% {line}".rstrip() for line in heading), ""]
+    lines += [line for array in program.arrays for line in matrix_lines(array.name, array.values)]
+    body = _predict_lines(predict) if predict else []
+    if step and predict:  # a file has one function, so its argument tells which is meant
+        is_rows = "if nargin == 1 && ~isstruct(state) && ~isequal(state, [])"
+        answer = f"[{step.output}, state] = deal(y, details);"
+        body = [is_rows, *indented(["rows = state;", *body, answer, "return"]), "end", ""]
+    lines += ["", *body, *(step.body() if step else []), "end", *([_READ] if predict else [])]
+    lines += [code for ops, code in HELPERS.items() if any(map(program.uses, ops))]
+    return "\n".join(lines) + "\n"
+
+
+def _predict_lines(computation: Computation) -> list[str]:
     width = len(computation.columns)
-    lines += [
-        "",
+    lines = [
         f"% {one_line(computation.r.title)}",
         f"assert(size(rows, 2) == {width}, 'Each row needs {width} inputs.');",
         "count = size(rows, 1);",
@@ -165,24 +97,15 @@ def matlab_code(computation: Computation, name: str) -> str:
         if output.classes:
             lines.append(f"labels = {_labels(output.classes)};")
             lines.append(f"y(known, {at}) = labels([y{{known, {at}}}]);")
-    lines += ["end", _READ]
-    lines += [code for ops, code in _HELPERS.items() if any(map(computation.uses, ops))]
-    return "\n".join(lines) + "\n"
-
-
-def _array_lines(array: Array) -> list[str]:
-    rows = (" ...\n    ".join(number_lines(row)) for row in np.atleast_2d(array.values))
-    return [f"{array.name} = [", *(f"    {row}" for row in rows), "];"]
+    return lines
 
 
 def _step_lines(step: Assignment) -> list[str]:
-    texts = [_Matlab().write(term) for term in step.terms]
-    if step.is_listed:
-        columns = [f"{step.name}(:, {unit}) = {text};" for unit, text in enumerate(texts, 1)]
-        return [f"{step.name} = zeros(count, {step.size});", *columns]
-    has_units = any(term.op is Op.UNIT for term in step.terms[0].walk())
-    units = [f"units = 1:{step.size};"] if has_units else []
-    return [*units, f"{step.name} = {texts[0]};"]
+    if not step.is_listed:
+        return MatlabNotation().shared_lines(step)
+    texts = map(MatlabNotation().write, step.terms)
+    columns = [f"{step.name}(:, {unit}) = {text};" for unit, text in enumerate(texts, 1)]
+    return [f"{step.name} = zeros(count, {step.size});", *columns]
 
 
 def _labels(classes: tuple[str, ...]) -> str:

@@ -5,61 +5,16 @@ import re
 
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.notation import (
-    USUAL_PATTERNS,
-    Notation,
     array_lines,
+    indented,
     one_line,
-    wrapped,
 )
 from annsim.export.expression.preparation import UNSEEN
-from annsim.export.expression.terms import Assignment, Op
+from annsim.export.expression.program import Program
+from annsim.export.expression.terms import Op
+from annsim.export.writers.python_notation import HELPERS, PythonNotation
+from annsim.export.writers.python_step import PythonStep
 from annsim.i18n import _
-
-
-class _Python(Notation):
-    """The notation of Python. `i` is the index of the current unit."""
-
-    conjunction = " and "
-    patterns = USUAL_PATTERNS | {
-        Op.UNIT: "(i + 1)",
-        Op.EACH: "{0}[i]",
-        Op.CONSTANT: "{0}[i]",
-        Op.ITEM: "{0}[{1}]",
-        Op.PICK: "{0}[int({1}) - 1]",
-        Op.PRODUCT: "sum(w * v for w, v in zip({0}[i], {1}))",
-        Op.DISTANCE: "sum((v - c) ** 2 for c, v in zip({0}[i], {1}))",
-        Op.WEIGHTED_DISTANCE: "sum(s * (v - c) ** 2 for c, v, s in zip({0}[i], {1}, {2}[i]))",
-        Op.LARGEST: "max({0})",
-        Op.PLACE: "({0}.index(max({0})) + 1)",
-        Op.TOTAL: "sum({0})",
-        Op.SQUARE: "{0} ** 2",
-        Op.EXP: "exp(min({0}, 700.0))",  # Python raises an error where exp overflows
-        Op.IF: "({1} if {0} else {2})",
-        Op.MISSING: "nan",
-        Op.PRESENT: "(not isnan({0}))",
-        Op.ANY_PRESENT: "(not all(map(isnan, {0})))",
-        Op.FINITE: "_is_finite(lambda: {0})",
-        Op.MODULO: "(({0}) % ({1}))",
-        Op.SIGN: "_sign({0})",
-        Op.FLOOR: "float(floor({0}))",
-    }
-
-
-_HELPERS = {
-    Op.FINITE: """
-def _is_finite(work_out):
-    try:
-        return isfinite(work_out())
-    except (ArithmeticError, ValueError):
-        return False
-
-""",
-    Op.SIGN: """
-def _sign(value):
-    return float((value > 0) - (value < 0))
-
-""",
-}
 
 _FUNCTIONS = r'''
 
@@ -116,15 +71,32 @@ def _plain(label):
 '''
 
 
-def python_code(computation: Computation) -> str:
+def python_code(program: Program) -> str:
     usage = _(
         "predict(rows) takes a list of rows, and gives a list of outputs for each. A row is a "
         "list, or a dict by column name. None or nan is a missing input. details(rows) gives a "
         "dict of the details for each."
     )
-    heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
-    lines = [f"# {line}".rstrip() for line in heading]
-    lines += ["", "import re", "import unicodedata", _math_import(computation), "", "COLUMNS = ["]
+    predict, step = program.predict, program.step and PythonStep(program.step)
+    lines = [
+        f"# {line}".rstrip() for line in program.heading([usage], step.usage() if step else [])
+    ]
+    lines += [
+        "",
+        *(["import re", "import unicodedata"] if predict else []),
+        _math_import(program),
+        "",
+    ]
+    lines += _predict_lines(predict) if predict else []
+    lines += step.definitions() if step else []
+    lines += [code for op, code in HELPERS.items() if program.uses(op)]
+    for array in program.arrays:
+        lines += [f"{array.name} = [", *array_lines(array, "[", "]"), "]"]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _predict_lines(computation: Computation) -> list[str]:
+    lines = ["COLUMNS = ["]
     lines += [f"    {each.name!r}," for each in computation.columns]
     lines += ["]", "CELLS = [  # column, rows back, classes"]
     lines += [f"    {(c.column, c.lag, c.labels)!r}," for c in computation.cells]
@@ -132,27 +104,14 @@ def python_code(computation: Computation) -> str:
     lines += [f"    {(each.name, each.classes)!r}," for each in computation.outputs]
     lines += ["]", "DETAILS = [", *(f"    {name!r}," for name in computation.details), "]"]
     lines.append(f"UNSEEN = {UNSEEN}  # the place of a class that training never saw")
-    lines += [_FUNCTIONS, *(code for op, code in _HELPERS.items() if computation.uses(op))]
-    lines.append("def _model(r):")
+    lines += [_FUNCTIONS, "def _model(r):"]
     for step in computation.steps:
-        lines += [f"    # {one_line(step.title)}", *_step_lines(step)]
-    lines += [f"    return ready[0], y, {computation.detail_steps[-1].name}", "", ""]
-    for array in computation.arrays:
-        lines += [f"{array.name} = [", *array_lines(array, "[", "]"), "]"]
-    return "\n".join(lines) + "\n"
+        lines += indented([f"# {one_line(step.title)}", *PythonNotation().list_lines(step)])
+    return [*lines, f"    return ready[0], y, {computation.detail_steps[-1].name}", ""]
 
 
-def _math_import(computation: Computation) -> str:
+def _math_import(program: Program) -> str:
     """The line that imports what the model needs of the module math."""
-    patterns = " ".join(_Python.patterns.get(op, "") for op in Op if computation.uses(op))
+    patterns = " ".join(PythonNotation.patterns.get(op, "") for op in Op if program.uses(op))
     called = set(re.findall(r"(\w+)\(", patterns)) & set(dir(math))
     return f"from math import {', '.join(sorted({*called, 'isfinite', 'isnan', 'nan'}))}"
-
-
-def _step_lines(step: Assignment) -> list[str]:
-    texts = [_Python().write(term) for term in step.terms]
-    if not step.is_listed:
-        return [f"    {step.name} = [{texts[0]} for i in range({step.size})]"]
-    if step.size == 1:
-        return [f"    {step.name} = [{texts[0]}]"]
-    return [f"    {step.name} = [", *(f"        {text}," for text in texts), "    ]"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.model.equation import in_raw_inputs, term_names
+from annsim.analysis.model.equation import in_raw_inputs, learned_name, term_names
 from annsim.data.coding import ClassCoding, NumberCoding, unit_lines, with_units
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
@@ -29,6 +29,7 @@ from annsim.export.writers.equation_notation import (
     escaped,
     usual_case,
 )
+from annsim.export.writers.series_remarks import series_remarks
 from annsim.i18n import _
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
@@ -164,7 +165,7 @@ class _Formula:
                 pattern = "P({})" if ranges == (0, 1) else "[{}]"
                 names += map(pattern.format, term_names(each))
             else:
-                names.append(each.name)
+                names.append(learned_name(self._data.table, each.name))
                 values[units.start] = turned_back(each.transform, values[units.start])
         self._add("y", names, values)
 
@@ -273,7 +274,10 @@ def _checked_rows(data: Dataset) -> np.ndarray:
 
 
 def _remarks(data: Dataset, digits: int) -> list[str]:
-    sentences = [_("The inputs and outputs are in the data's own units.")]
+    sentences = [
+        _("The inputs and outputs are in the data's own units."),
+        *series_remarks(data.table),
+    ]
     if any(isinstance(coding, ClassCoding) for coding in data.coding.inputs):
         sentences.append(_("A condition in square brackets is 1 if it holds, and 0 if not."))
     rounded = _(

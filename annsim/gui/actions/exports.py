@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from annsim.errors import InputError
-from annsim.export.expression.computation import check_exportable
 from annsim.export.formats import FORMATS, export
 from annsim.export.writers.matlab_code import function_name
 from annsim.gui.actions.base import FILE, Action, Group
 from annsim.gui.widgets import dialogs
 from annsim.i18n import N_, _, paragraph_of
 from annsim.job_control import JobControl
-from annsim.project.rows_in_model import rows_in_model
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
@@ -21,18 +19,18 @@ if TYPE_CHECKING:
 def _export(suffix: str, window: "MainWindow") -> None:
     project, chosen = window.document.project, FORMATS[suffix]
     try:
-        if chosen.holds_model:
-            check_exportable(project)
+        if chosen.check:
+            chosen.check(project)
     except InputError as error:
         dialogs.tell(window, str(error))
         return
-    warning = rows_in_model(project) if chosen.holds_model else None
+    copied = chosen.copied_rows(project)
     other_warnings: list[str] = []
     stop = JobControl()
 
     def write(path: Path) -> None:
         other_warnings.extend(
-            sentence for sentence in export(project, path, stop) if sentence != warning
+            sentence for sentence in export(project, path, stop) if sentence not in copied
         )
 
     def tell_warnings() -> None:
@@ -44,8 +42,8 @@ def _export(suffix: str, window: "MainWindow") -> None:
     choose = partial(
         window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_warnings, stop=stop
     )
-    if warning:
-        dialogs.ask(window, warning, {_("Export it with those rows"): choose})
+    if copied:
+        dialogs.ask(window, paragraph_of(copied), {_("Export it with those rows"): choose})
     else:
         choose()
 

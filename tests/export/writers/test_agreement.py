@@ -4,8 +4,6 @@ import ctypes
 import math
 import re
 import runpy
-import shutil
-import subprocess
 import zipfile
 from xml.etree import ElementTree
 
@@ -27,6 +25,7 @@ from annsim.export.formats import export
 from annsim.export.writers.workbook import FIRST_ROW
 from annsim.project.prediction.new_rows import predict_any
 from tests.export.models import BUILDERS, FORMULAS, case, plain_table, sheet_of, stepped, trained
+from tests.export.stepping import STRICT, program, run
 
 each_model = pytest.mark.parametrize("name", BUILDERS)
 
@@ -35,16 +34,6 @@ def exported(name, folder, suffix):
     path = folder / f"model_{name}{suffix}"
     export(case(name).project, path)
     return path
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
-
-
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, timeout=300)
-    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")[-2000:]
-    return done.stdout.decode(errors="replace")
 
 
 def by_kind(tried):
@@ -72,9 +61,9 @@ def test_python_agrees_with_the_engine(name, tmp_path):
 
 @each_model
 def test_c_agrees_with_the_engine(name, tmp_path):
-    tried, strict = case(name), ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    tried = case(name)
     source = exported(name, tmp_path, ".c")
-    run(program("gcc"), *strict, "-shared", "-fPIC", source, "-o", "model.so", "-lm", cwd=tmp_path)
+    run(program("gcc"), *STRICT, "-shared", "-fPIC", source, "-o", "model.so", "-lm", cwd=tmp_path)
     library = ctypes.CDLL(str(tmp_path / "model.so"))
 
     outputs, lag = describe(tried.project).outputs, tried.project.data.table.longest_lag

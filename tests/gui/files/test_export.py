@@ -33,7 +33,7 @@ def test_a_model_with_training_rows_is_exported_only_after_asking(start_annsim, 
 def test_a_network_with_a_state_is_refused_before_a_file_is_asked_for(start_annsim):
     user = start_annsim(TEMPLATES["hopfield"].apply(Project()))
     choose_export(user, "C function…")
-    assert "only feedforward and lagged" in user.dialog(QMessageBox).text()
+    assert "settles to its answer" in user.dialog(QMessageBox).text()
 
 
 def test_a_figure_has_its_size_in_millimetres_in_every_format(start_annsim):
