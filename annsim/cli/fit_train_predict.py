@@ -263,7 +263,6 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.scores.table import score_tables
     from annsim.cli.model_table import model_table_as_json, print_model_table, print_own_classes
     from annsim.cli.tsp import print_tour, tour_as_json
-    from annsim.data.unit_transforms import transformed_name
     from annsim.network.layout import Layout
     from annsim.project.compared_models import model_in_use
     from annsim.project.values.recipe import recipe_name
@@ -318,8 +317,8 @@ def _report(project: "Project", as_json: bool) -> None:
         if equation := equations.get(table.target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()
-            name = transformed_name(table.target, equation.transform)
-            heading = _("coefficient for {name}") if equation.transform else _("coefficient")
+            name = equation.output
+            heading = _("coefficient for {name}") if name != table.target else _("coefficient")
             lines_of_terms = [(term, f"{coefficient: .12g}") for term, coefficient in terms]
             print_table([_("term"), heading.format(name=name)], lines_of_terms)
     if disclosed := disclosure(project.dataset.table):
