@@ -7,6 +7,7 @@ from annsim.project.lessons import experiments
 from annsim.project.prediction.predict import predict
 from annsim.project.runs.trainer import Trainer
 from annsim.project.values.study_specs import Spec
+from annsim.studies.fitting.automatic import automatic_fit
 from annsim.studies.run import run_study
 
 
@@ -24,6 +25,8 @@ class Student:
             return run_study(project, then).results.records()
         if then == "train":
             self.project = project.train()
+        elif then == "fit":
+            self.project = automatic_fit(project)
         elif then != "wait":
             trainer = Trainer(project)
             trainer.advance(

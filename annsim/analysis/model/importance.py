@@ -105,6 +105,7 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
 
     Dombi et al. (1995), Journal of Trauma 39(5). It is NaN for classes, and for inputs of two
     values, which cannot vary. The change is 10% of |x|, so a positive impact is always a rise.
+    A series that is learned without its season, or as changes, has no impacts in its own units.
     """
     data = project.dataset
     rows = _some_rows(project)
@@ -119,5 +120,6 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
             higher, lower = _answers(project, rows, changed).swapaxes(0, 1)
             with np.errstate(all="ignore"):
                 impacts[:, place] = (higher - lower).mean(axis=1)
+    impacts[[bool(data.table.series_steps(c)) for c in data.table.targets]] = np.nan
     impacts[[isinstance(target, ClassCoding) for target in data.coding.targets]] = np.nan
     return impacts

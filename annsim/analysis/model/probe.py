@@ -7,6 +7,7 @@ import numpy as np
 
 from annsim.analysis.model.activations import earlier_outputs
 from annsim.analysis.model.followers import free_places, with_followers
+from annsim.analysis.model.learned_form import named_as_learned
 from annsim.analysis.model.what_if import coded_rows, is_impossible, rows_of
 from annsim.analysis.statistics import present_statistics
 from annsim.analysis.unit_numbering import Units
@@ -17,6 +18,7 @@ from annsim.engine.unit_numbering import BIAS
 from annsim.project.edits.neurons import Neuron
 from annsim.project.faults import is_runnable
 from annsim.project.model import Model, learned_targets
+from annsim.project.prediction.free_run import in_own_units
 from annsim.project.project import Project
 
 BARE_RANGE = 3.0  # how far an input reaches, either way, in a network that has no data
@@ -151,16 +153,20 @@ def _whole_row(project: Project, values: Sequence[float], row: int | None) -> np
 
 
 def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list[Answer]:
-    coding, answers = project.dataset.coding, []
-    decoded = Model.of(project).decode(outputs[None])
-    for target, column, (value,) in zip(
-        coding.targets, project.dataset.table.targets, decoded, strict=True
-    ):
+    """Each target as it is learned. In a row of the data, a series' own value follows that."""
+    data, decoded = project.dataset, Model.of(project).decode(outputs[None])
+    learned = list(zip(named_as_learned(project), data.table.outputs, decoded, strict=True))
+    if row is not None:
+        restored = in_own_units(data, decoded, np.array([row]))
+        own = zip(data.coding.targets, data.table.targets, restored, strict=True)
+        learned += [each for each in own if data.table.series_steps(each[1])]
+    answers = []
+    for target, column, (value,) in learned:
         actual: float | str | None = None
         if row is not None and not np.isnan(column.values[row]):
             actual = column.text_at(row) if column.is_text else float(column.values[row])
         predicted = target.classes[value] if isinstance(target, ClassCoding) else float(value)
-        answers.append(Answer(target.name, predicted, actual))
+        answers.append(Answer(target.name, None if np.isnan(value) else predicted, actual))
     return answers
 
 

@@ -346,6 +346,35 @@ class Plant(Generator):
         return Dataset.prepare(with_lags(table, {c.name: equation.lags[c.name] for c in columns}))
 
 
+class MonthlySales(Generator):
+    """Made-up monthly sales: a wandering trend, times a season that peaks in December."""
+
+    title: ClassVar = N_("Monthly sales")
+    previewed: ClassVar = ("sales",)
+    years: int = Field(10, ge=2, le=100, title=N_("Years"))
+    growth: float = Field(8, ge=-50, le=100, title=N_("Growth, % a year"))
+    season: float = Field(25, ge=0, le=100, title=N_("Season, %"))
+    noise: float = Field(3, ge=0, le=100, title=N_("Noise, %"))
+    seed: int = _seed()
+
+    def preview(self, n_rows: int) -> tuple[np.ndarray, ...]:
+        months = np.arange(1, 12 * self.years + 1)
+        wander, noise = np.random.default_rng(self.seed).normal(size=(2, months.size))
+        trend = np.log1p(self.growth / 100) * months / 12 + self.noise / 300 * wander.cumsum()
+        season = (np.cos(2 * np.pi * months / 12) + np.cos(4 * np.pi * months / 12)) / 2
+        sales = 1000 * np.exp(trend + (self.season * season + self.noise * noise) / 100)
+        return (sales[:n_rows].round(1),)
+
+    def generate(self) -> Dataset:
+        (sales,) = self.preview(12 * self.years)
+        dates = (np.datetime64("2026-01") + np.arange(-sales.size, 0)).astype(str).tolist()
+        clock = Column(
+            name="month", role="ignored", kind="date", labels=dates, values=np.arange(sales.size)
+        )
+        columns = clock, Column(name="sales", role="target", values=sales)
+        return Dataset.prepare(Table(name=_(self.title), columns=columns, lags={}))
+
+
 class RandomPatterns(Generator):
     """Random square images of ±1, for an associative memory to store."""
 
@@ -370,6 +399,7 @@ GENERATORS: dict[str, type[Generator]] = {
     "spirals": Spirals,
     "function": TypedFunction,
     "plant": Plant,
+    "sales": MonthlySales,
     "cloud": GaussianCloud,
     "clusters": Clusters,
     "patterns": RandomPatterns,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
 from annsim.gui.state.document import Document
@@ -25,6 +26,8 @@ def has_text(project: Project) -> bool:
 
 class LessonPanel(Slot):
     """The project's lesson and notes, with a button for each experiment."""
+
+    fit_wanted = Signal()
 
     def __init__(
         self,
@@ -88,7 +91,7 @@ class LessonPanel(Slot):
         self._document.hover.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
-        """Make an experiment's edit, then train, step or open a study, as it asks."""
+        """Make an experiment's edit, then train, step, fit or open a study, as it asks."""
         document, then = self._document, experiment.then
         document.training.pause()
         edit = partial(experiments.with_experiment_setup, experiment=experiment)
@@ -102,3 +105,5 @@ class LessonPanel(Slot):
             document.training.step()
         elif then == "train":
             document.training.start()
+        elif then == "fit":
+            self.fit_wanted.emit()

@@ -297,6 +297,7 @@ class MainWindow(QMainWindow):
         lower.insertWidget(0, self.view_area, 1)
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, self.open_study)
+        self.lesson_panel.fit_wanted.connect(self.fit)
         tools = SidePanel(self.layer_palette, self.data_panel)
         lesson = SidePanel(self.lesson_panel)
         # A scroll bar that came and went would rewrap the text until Qt's stack overflowed.

@@ -58,7 +58,10 @@ class StartPage(QScrollArea):
         self._files, self._paste = files, paste
         self.fit = _large_card(
             _("Fit my data"),
-            _("Choose a spreadsheet and the column to predict. A network is built and trained."),
+            _(
+                "Choose a spreadsheet and the column to predict. Dates and values, such as "
+                "monthly sales, give a forecast."
+            ),
             FIT_PICTURE,
             fit,
         )

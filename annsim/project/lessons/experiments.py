@@ -9,6 +9,7 @@ from annsim.data.examples.samples import SAMPLES
 from annsim.data.patterns import unsplit
 from annsim.data.sequences.lags import with_lags
 from annsim.data.split import Split
+from annsim.data.steps.apply import with_shaping_steps
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -152,9 +153,10 @@ def _dataset(source: LessonData) -> Dataset:
         table = table.without_targets().with_roles((), [*targets, *source.ignore])
     elif source.targets or source.ignore or source.task:
         table = table.with_roles(source.targets or targets, source.ignore, task=source.task)
-    elif not (source.scaling or source.split or source.lags):
+    elif not (source.scaling or source.split or source.lags or source.shaping):
         return usual.but(table=table)
     table = with_lags(table, source.lags) if source.lags else table
+    table = with_shaping_steps(table, source.shaping) if source.shaping else table
     split = Split.parse(source.split) if source.split else usual.split
     return Dataset.prepare(table, split, source.scaling or usual.scaling)
 

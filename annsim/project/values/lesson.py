@@ -6,6 +6,7 @@ from pydantic import Field
 
 from annsim.data.coding import Scaling
 from annsim.data.column import Task
+from annsim.data.steps.kinds import ShapingSteps
 from annsim.i18n import language
 from annsim.network.model import Network
 from annsim.project.values.study_specs import AnySpec
@@ -35,6 +36,7 @@ class LessonData(Value):
     targets: tuple[str, ...] | None = None  # by default, those that the source declares
     ignore: tuple[str, ...] = ()
     lags: tuple[str, ...] = ()  # each as `--lags` takes it
+    shaping: ShapingSteps = ()  # a series' season and differences
     task: Task | None = None
     scaling: Scaling | None = None  # P and T are neither scaled nor split unless these say so
     split: str | None = None
@@ -82,7 +84,7 @@ class Experiment(Value):
     outcome: Words | None = None  # what to look for, shown under the button
     setup: Setup = Setup()
     from_here: bool = False  # apply to the current project, not to the lesson's start
-    then: Literal["wait", "sample", "epoch", "train"] | AnySpec = "train"
+    then: Literal["wait", "sample", "epoch", "train", "fit"] | AnySpec = "train"
 
 
 class Lesson(Value):

@@ -1,5 +1,6 @@
 """What a project must have before a study can be made of it."""
 
+from annsim.analysis.model.learned_form import check_gives_own_values
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable, check_trainable
@@ -34,4 +35,5 @@ def check_takes_any_row(project: Project) -> None:
     check_has_targets(project)
     if project.network.is_recurrent:
         raise InputError(_("The network has a delayed link, so it has no one output per row."))
+    check_gives_own_values(project)
     check_trained(project)

@@ -51,12 +51,12 @@ def test_the_estimate_is_drawn_on_the_original_time_index(start_annsim):
     user = start_annsim(project)
     user.settle()
     view, test = user.window.view_area.views["tracking"], project.data.rows(Subset.test)
-    times, drawn = view.curves[Subset.test].getData()
+    times, drawn = view.plot.curves["test", 3].line.getData()
     assert times[np.isfinite(drawn)].tolist() == (test + 1).tolist()
     assert drawn[test] == pytest.approx(project.predict(project.data.table)[test])
     user.click(view.mode.buttons["free"])
     user.settle()
-    free = view.curves[Subset.test].getData()[1]
+    free = view.plot.curves["test", 3].line.getData()[1]
     assert free[test[0]] == pytest.approx(drawn[test[0]])
     assert free[test[5]] != pytest.approx(drawn[test[5]])
 

@@ -143,7 +143,7 @@ def test_a_time_step_on_a_curve_is_a_row_too(start_annsim):
     wave = Column(name="y", role="target", values=np.sin(np.arange(80) / 3))
     table = with_step(Table(columns=(wave,), lags={"y": (1, 2)}), ExcludedRows(rows=(40,)))
     user, view = shown(start_annsim, "bp", table, "tracking")
-    times, requested = view.drawn.times, requested_rows(user)
+    times, requested = view.drawn.chart.scale.x, requested_rows(user)
     pixels = [QPoint(*map(round, view.plot.pixels_of(times[r], wave.values[r]))) for r in (20, 40)]
     assert hint_at(view.plot, pixels[1]) is None
     assert hint_at(view.plot, pixels[0]).title == "Row 21"

@@ -68,7 +68,7 @@ def test_axes_name_the_units_and_a_dated_series_is_drawn_by_date(start_annsim):
         plot = area.views[name].plot
         assert "flow (m³/s)" in plot.left.name + plot.bottom.name
     (ticks,) = plot.bottom._tickLevels
-    assert ticks and all(text == days[position - 1] for position, text in ticks)
+    assert ticks and all(text == days[int(position) - 1] for position, text in ticks)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.analysis.model.activations import Raw
+from annsim.analysis.model.learned_form import named_as_learned
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
 from annsim.data.unit_transforms import transformed_name
 from annsim.formatting import short_number
@@ -18,7 +19,6 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import tip
 from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
-from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 STAGE_WIDTH, SHORTEST_STAGE, GAP = 20.0, 66.0, 9.0
@@ -42,8 +42,10 @@ def margins(project: Project) -> dict[str, Margin]:
     if project.data is None:
         return {}
     network, inputs = project.network, project.data.coding.inputs
-    sides = (network.inputs, inputs), (network.outputs, learned_targets(project))
-    found = {}
+    sides = (network.inputs, inputs), (network.outputs, named_as_learned(project))
+    found, table, key = {}, project.data.table, ""
+    if any(map(table.series_steps, table.columns)):
+        key = "\n" + _("A * marks a series without its season, and Δ its change in one step.")
     for layers, codings in sides:
         names, first = unit_names(codings), 0
         if len(names) != sum(layer.size for layer in layers):
@@ -53,7 +55,8 @@ def margins(project: Project) -> dict[str, Margin]:
             units = slice(first, first := first + layer.size)
             own = list({each.name: each for each in by_unit[units]}.values())
             bounds = UNBOUNDED if layer.is_input else layer.output_range
-            found[layer.name] = Margin(units, names[units], *_stage(own, bounds, layer.is_input))
+            stage, explanation = _stage(own, bounds, layer.is_input)
+            found[layer.name] = Margin(units, names[units], stage, explanation + key)
     return found
 
 

@@ -1,32 +1,31 @@
 """A sequence and the model's estimate of it, on the data's own time axis."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QFontMetrics, QResizeEvent, QWheelEvent
 
 from annsim.analysis.scores import sequences
+from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook, along, over_time
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
-from annsim.data.sequences.time_axis import clock_of, date_ticks, positions
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.timeline import NO_ROW, Timeline
 from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import some_rows
 from annsim.gui.plots.row_pointer import RowGesture, RowPointer, cell_lines
+from annsim.gui.plots.sequence_plot import MOST_DRAWN, SequencePlot, colour_of
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
-from annsim.gui.views.base import has_rows
-from annsim.gui.views.plot_view import PlotView
+from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.scores.row_details import prediction_lines
 from annsim.gui.views.target_choice import TargetChoice
-from annsim.gui.widgets.basic import row
+from annsim.gui.widgets.basic import column, row
 from annsim.gui.widgets.controls import Switch, small_button
 from annsim.i18n import N_, _
 from annsim.project.prediction.forecast import can_run_free
@@ -36,11 +35,8 @@ from annsim.project.runs.precompile import SEQUENCE
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
 
-WHOLE_MINUTE = re.compile(r"(\d:\d\d):00$")
-MOST_DRAWN = 1200
-FEWEST_SHOWN = 10
-ZOOM_PER_NOTCH = 1.3
 FOLLOWED = 250  # time steps in sight while an online rule is watched in its first pass
+BASELINES: dict[str, TraceLook] = {"linear": "linear", "repeat_last": "last_value"}
 ERROR_CAPTIONS = {
     Subset.training: N_("Training RMSE"),
     Subset.validation: N_("Validation RMSE"),
@@ -53,32 +49,20 @@ class TrackingPicture:
     """A target over time, with the estimates of the network and of the two baselines."""
 
     target: Column
-    clock: Column | None
-    times: np.ndarray  # the time column's values, or else the row numbers
-    actual: np.ndarray
-    estimates: dict[str, np.ndarray]  # by model
+    timeline: Timeline
+    estimates: dict[str, np.ndarray]  # by model, with a value for each row
     subsets: np.ndarray  # −1 for a row that is left out
+    chart: SequenceChart
     judged_on: Subset
     errors: dict[str, float | None]
     caption: str
-    now: int | None  # the row that an online rule learns from next
 
 
 def _short(error: float | None) -> str:
     return short_number(error if error is None else float(f"{error:.3g}"))
 
 
-def _without_repeated_days(ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """The ticks, with the date removed from each that has the same date as the one before."""
-    shortened, last_day = [], None
-    for at, text in ticks:
-        day, _space, time = text.rpartition(" ")
-        shortened.append((at, time if ":" in time and day == last_day else text))
-        last_day = day
-    return shortened
-
-
-class Tracking(PlotView):
+class Tracking(View):
     """Plots a sequence and the model's estimate of it, one step ahead or running free."""
 
     name = "tracking"
@@ -95,36 +79,26 @@ class Tracking(PlotView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        colours = theme.current()
-        self.plot.bottom.is_time = True
-        self._actual = self.plot.add_curve(colours.muted, 1)
-        self._baseline_colours = {"linear": colours.negative, "repeat_last": colours.runs[5]}
-        self.baselines = {
-            name: self.plot.add_curve(colour, 1, dashed=True)
-            for name, colour in self._baseline_colours.items()
-        }
-        self.curves = [self.plot.add_curve(colour, 1.5) for colour in colours.subsets]
-        self._now = self.plot.add_curve(colours.text, 1, dashed=True)
+        self.plots, self.scores = SequencePlot(has_legend=False), Legend()
+        self.plot = self.plots.plot
         self.mode = Switch({"step": _("One step"), "free": _("Free run")})
         self.mode.switched.connect(self.updater.refresh)
         self.show_baselines = small_button(
             _("Baselines"), _("Draw the two simple models too"), True
         )
-        self.show_baselines.toggled.connect(self._redraw)
+        self._has_baselines = False  # a copy that can be read off the window's thread
+        self.show_baselines.toggled.connect(self._take_baselines)
         self._target = TargetChoice(self, NumberCoding)
         self.forecaster = small_button(_("Forecast…"), _("Predict the steps after the last row"))
         self.forecaster.clicked.connect(self._forecast)
-        controls = (self.mode, self.show_baselines, self.forecaster, self._target)
-        for place, control in enumerate(controls):
-            self.top_row.insertWidget(place, control)
-        self.scores = Legend()
-        self.parts.addLayout(row(6, self.scores))
-        self._zoom: tuple[float, float] | None = None  # the first and last row in sight
-        self._in_sight = (0.0, 1.0)
-        self.plot.viewport().installEventFilter(self)
+        controls = row(6, self.mode, self.show_baselines, self.forecaster, self._target, None)
+        layout = column(controls, self.plots, row(6, self.scores), spacing=0)
+        layout.setStretchFactor(self.plots, 1)
+        self.setLayout(layout)
         # A click cannot lead to a row, as a double click zooms out.
         self.pointer = RowPointer(self.plot, document, self._details, RowGesture.menu)
         self._on_actual, self._on_estimate = (self.pointer.add_unmarked() for _curve in range(2))
+        self.plots.drawn.connect(self._place_rows)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -139,11 +113,11 @@ class Tracking(PlotView):
     def compute(self, project: Project) -> TrackingPicture:
         data, (weights, epoch) = project.dataset, project.shown_model
         names = [target.name for target in data.coding.targets]
-        target = names.index(self._target.chosen) if self._target.chosen in names else 0
+        place = names.index(self._target.chosen) if self._target.chosen in names else 0
         is_free = self.mode.chosen == "free"
         tracks = sequences.tracks(project, weights, is_free)
         judged_on = [subset for subset in Subset if data.rows(subset).size][-1]
-        errors = sequences.track_errors(data, tracks, data.rows(judged_on), target)
+        errors = sequences.track_errors(data, tracks, data.rows(judged_on), place)
         caption, now = _("Epoch {epoch:,}"), None
         if (
             not is_free
@@ -151,114 +125,91 @@ class Tracking(PlotView):
         ):
             tracks, caption = tracks | {"network": learned}, _("Epoch {epoch:,}, online")
             now = int(data.rows(Subset.training)[project.position[1]])
-        clock = clock_of(data.table.columns)
+        target = data.table.targets[place].but(values=sequences.measured(data)[:, place])
+        estimates = {name: track[:, place] for name, track in tracks.items()}
+        chart = self._chart(data, target, estimates)
         return TrackingPicture(
-            target=data.table.targets[target],
-            clock=clock,
-            times=positions(clock, data.table.n_rows),
-            actual=np.where(data.table.excluded, np.nan, sequences.measured(data)[:, target]),
-            estimates={name: track[:, target] for name, track in tracks.items()},
+            target=target,
+            timeline=data.table.timeline,
+            estimates=estimates,
             subsets=np.where(data.usable, data.subsets, -1),
+            chart=_following(chart, data.table.timeline, now, estimates["network"]),
             judged_on=judged_on,
             errors=errors,
             caption=caption.format(epoch=epoch),
-            now=now,
         )
 
+    def _chart(
+        self, data: Dataset, target: Column, estimates: dict[str, np.ndarray]
+    ) -> SequenceChart:
+        timeline = data.table.timeline
+        curves = {look: estimates[name] for name, look in BASELINES.items() if self._has_baselines}
+        for subset in Subset:
+            own = np.where(data.subsets == subset, estimates["network"], np.nan)
+            curves[cast("TraceLook", subset.name)] = own
+        traces = [along(timeline, timeline.by_slot(y), "", look) for look, y in curves.items()]
+        inputs = [each for each in data.table.sources if each.role == "input"]
+        return over_time(_(self.title), timeline, target, traces, inputs[:2])
+
     def draw(self, picture: TrackingPicture) -> None:
-        rows = self._rows_in_sight(picture)
-        times, actual = picture.times[rows], picture.actual[rows]
-        low, high = np.nanmin(picture.actual), np.nanmax(picture.actual)
-        room = 0.12 * (high - low) or 1.0
-        low, high = low - room, high + room
-        # A wild estimate is held at the edge, so that it is not hidden.
-        shown = {name: each[rows].clip(low, high) for name, each in picture.estimates.items()}
-        self._actual.setData(times, actual, connect="finite")
-        self._on_actual.place(times, actual, rows)
-        self._on_estimate.place(times, shown["network"], rows)
-        for subset, curve in zip(Subset, self.curves, strict=True):
-            own = np.where(picture.subsets[rows] == subset, shown["network"], np.nan)
-            curve.setData(times, own, connect="finite")
-        for name, curve in self.baselines.items():
-            curve.setData(times, shown[name], connect="finite")
-            curve.setVisible(self.show_baselines.isChecked())
-        self._now.setData(picture.times[[picture.now or 0] * 2], np.array([low, high]))
-        self._now.setVisible(picture.now is not None and picture.now > 0)
-        across = picture.clock.title if picture.clock else _("time step")
-        self.plot.name_axes(across, picture.target.title)
-        self.plot.show_range((times[0], times[-1]), (low, high))
-        self._label_dates(picture.clock, rows)
-        self._show_legend(picture)
+        self.plots.show_chart(picture.chart)
+        colours = theme.current()
+        shades = {name: colour_of(look) for name, look in BASELINES.items()}
+        shades["network"] = colours.subsets[picture.judged_on]
+        errors = [
+            (shades[name], f"{_(sequences.MODEL_TITLES[name])} {_short(picture.errors[name])}")
+            for name in ("network", *BASELINES)
+        ]
+        before = [(colours.muted, _("measured")), ("", _(ERROR_CAPTIONS[picture.judged_on]))]
+        self.scores.show_entries([*before, *errors, ("", picture.caption)], "line")
+
+    def _place_rows(self) -> None:
+        """Tell the pointer where the rows that are in sight lie on the two curves."""
+        if (picture := self.drawn) is None:
+            return
+        x, rows = picture.chart.traces[0].x, picture.timeline.rows
+        slots = np.arange(*np.searchsorted(x, self.plots.in_sight))
+        slots = slots[rows[slots] != NO_ROW]
+        slots = slots[some_rows(slots.size, picture.target.values[rows[slots]], most=MOST_DRAWN)]
+        x, rows = x[slots], rows[slots]
+        self._on_actual.place(x, picture.target.values[rows], rows)
+        self._on_estimate.place(x, picture.estimates["network"][rows], rows)
 
     def _details(self, row: int) -> list[str]:
         picture: TrackingPicture = self.drawn
-        when = cell_lines([picture.clock] if picture.clock else [], row)
+        when = cell_lines([picture.timeline.clock] if picture.timeline.clock else [], row)
         return when + prediction_lines(picture.target, row, picture.estimates["network"][row])
 
-    def _rows_in_sight(self, picture: TrackingPicture) -> np.ndarray:
-        last = picture.times.size - 1
-        first, end = self._zoom or (0, last)
-        now = picture.now
-        if self._zoom is None and now is not None and np.isnan(picture.estimates["network"][now]):
-            first = now // FOLLOWED * FOLLOWED
-            end = first + FOLLOWED
-        first, end = self._in_sight = min(first, max(last - 1, 0)), min(end, last)
-        actual = picture.actual[round(first) : round(end) + 1]
-        return round(first) + some_rows(actual.size, actual, most=MOST_DRAWN)
-
-    def _label_dates(self, clock: Column | None, rows: np.ndarray) -> None:
-        def ticks_at(count: int) -> list[tuple[int, str]]:
-            dated = date_ticks(clock, rows, count)
-            return _without_repeated_days([(at, WHOLE_MINUTE.sub(r"\1", t)) for at, t in dated])
-
-        small = theme.current().small
-        metrics = QFontMetrics(theme.font(small))
-        widest = max((metrics.horizontalAdvance(text) for _at, text in ticks_at(3)), default=0)
-        room = self.plot.width() - self.plot.left.maximumWidth()
-        ticks = ticks_at(max(int(room / (widest + 2.5 * small)), 1))
-        self.plot.bottom.setTicks([ticks] if ticks else None)
-
-    def _show_legend(self, picture: TrackingPicture) -> None:
-        colours = theme.current()
-        self.caption.setText(picture.caption)
-        shades = {"network": colours.subsets[picture.judged_on], **self._baseline_colours}
-        errors = [
-            (shades[name], f"{_(title)} {_short(picture.errors[name])}")
-            for name, title in sequences.MODEL_TITLES.items()
-        ]
-        before = [(colours.muted, _("measured")), ("", _(ERROR_CAPTIONS[picture.judged_on]))]
-        self.scores.show_entries([*before, *errors], "line")
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._redraw()
+    def _take_baselines(self, is_shown: bool) -> None:
+        self._has_baselines = is_shown
+        self.updater.refresh()
 
     def _forecast(self) -> None:
         cast("MainWindow", self.window()).commands["forecast"].trigger()
 
-    def _redraw(self) -> None:
-        if self.drawn is not None:
-            self.draw(self.drawn)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseButtonDblClick:
-            self._zoom = None
-        elif isinstance(event, QWheelEvent) and self.drawn is not None:
-            times, (first, end) = self.drawn.times, self._in_sight
-            at = float(np.searchsorted(times, self.plot.value_at(event.position())[0]))
-            factor = ZOOM_PER_NOTCH ** (-event.angleDelta().y() / 120)
-            factor = max(factor, FEWEST_SHOWN / max(end - first, 1))
-            first, end = max(at + (first - at) * factor, 0), at + (end - at) * factor
-            self._zoom = None if first == 0 and end >= times.size - 1 else (first, end)
-        else:
-            return False
-        self._redraw()
-        return True
-
     def rows(self, picture: TrackingPicture) -> Iterable[Sequence[Cell]]:
-        clock, titles = picture.clock, [*map(_, SUBSET_TITLES.values()), ""]
-        models = [_(title) for title in sequences.MODEL_TITLES.values()]
+        clock, titles = picture.timeline.clock, [*map(_, SUBSET_TITLES.values()), ""]
+        models = [_(sequences.MODEL_TITLES[name]) for name in picture.estimates]
         yield [clock.name if clock else _("time step"), picture.target.name, *models, _("subset")]
-        numbers = np.column_stack([picture.actual, *picture.estimates.values()])
+        numbers = np.column_stack([picture.target.values, *picture.estimates.values()])
         for place, cells in enumerate(np.where(np.isfinite(numbers), numbers, None).tolist()):  # type: ignore[call-overload]
             time = clock.text_at(place) if clock else place + 1
             yield [time, *cells, titles[picture.subsets[place]]]
+
+
+def _following(
+    chart: SequenceChart, timeline: Timeline, now: int | None, estimate: np.ndarray
+) -> SequenceChart:
+    """The chart with a line at the row that an online rule learns from next, if there is one.
+
+    In the first pass, the steps around that row are in sight.
+    """
+    if now is None:
+        return chart
+    measured, slot = chart.traces[0], timeline.slots[now]
+    ends = np.array([np.nanmin(measured.y), np.nanmax(measured.y)])
+    line = Trace(look="guide", x=measured.x[[slot, slot]], y=ends)
+    first = slot // FOLLOWED * FOLLOWED
+    low, high = measured.x[[first - 1 if first else 0, min(first + FOLLOWED, measured.x.size - 1)]]
+    in_sight = (float(low), float(high)) if np.isnan(estimate[now]) else None
+    return chart.but(traces=(*chart.traces, line), x_range=in_sight)
