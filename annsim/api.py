@@ -82,6 +82,12 @@ def forecast(project: Project, steps: int | None, data: Any) -> np.ndarray:
     return found.as_array()
 
 
+def forecast_columns(project: Project, steps: int | None, data: Any) -> dict[str, np.ndarray]:
+    found = make_forecast(project, steps, None if data is None else as_table(data))
+    _warn(found.notes)
+    return found.as_columns()
+
+
 def export(project: Project, path: Path) -> None:
     from annsim.export import formats  # with its writers, which nothing else here waits for
 

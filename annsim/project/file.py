@@ -14,6 +14,8 @@ from annsim.files import read_bytes, replacing
 from annsim.i18n import _
 from annsim.limits import MAX_FILE_BYTES
 from annsim.project.migrations import VERSION, migrated
+from annsim.project.prediction.bands import spread_of
+from annsim.project.prediction.forecast import can_run_free
 from annsim.project.prediction.reliability import reliability_of
 from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
@@ -31,7 +33,8 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
     if model_only:
         if (warning := rows_in_model(project)) and warning not in project.notes:
             project = project.but(notes=f"{project.notes}\n\n{warning}".lstrip())
-        project = project.but(reliability=reliability_of(project))
+        spread = spread_of(project) if can_run_free(project) else None
+        project = project.but(reliability=reliability_of(project).but(spread=spread))
         data = project.data and project.data.without_rows()
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
         project = project.but(studies=(), model_table=None)

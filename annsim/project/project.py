@@ -184,6 +184,10 @@ class Project(Value):
         """
         return _api().forecast(self, steps, data)
 
+    def forecast_columns(self, steps: int | None = None, data: Any = None) -> dict[str, np.ndarray]:
+        """The forecast with its times and 90% bands, as `annsim forecast`'s columns by name."""
+        return _api().forecast_columns(self, steps, data)
+
     def export(self, path: str | PathLike[str]) -> None:
         """Export by the path's suffix: .docx, .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
 

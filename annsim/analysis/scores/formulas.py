@@ -1,6 +1,7 @@
 """The scores of some predictions, whichever model made them and whichever rows they are for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,14 +24,20 @@ class ActualVsPredicted:
     rows: np.ndarray  # their places in the table
     strengths: np.ndarray  # for classes, a column for each: higher where the class is likelier
     probabilities: np.ndarray  # likewise, but they add up to 1
+    # In a back-test, a row is listed for each run that reached it. This then tells those apart.
+    entries: np.ndarray | None = None
 
     def only(self, chosen: np.ndarray) -> "ActualVsPredicted":
         """The comparison for the chosen rows only."""
-        columns = (self.actual, self.predicted, self.subsets, self.rows)
-        return ActualVsPredicted(
-            self.coding,
-            *(column[chosen] for column in (*columns, self.strengths, self.probabilities)),
-        )
+        arrays: dict[str, Any] = {
+            name: own for name, own in vars(self).items() if isinstance(own, np.ndarray)
+        }
+        return replace(self, **{name: own[chosen] for name, own in arrays.items()})
+
+    @property
+    def n_rows(self) -> int:
+        """The number of different rows."""
+        return self.rows.size if self.entries is None else np.unique(self.rows).size
 
     @property
     def residuals(self) -> np.ndarray:
@@ -50,7 +57,7 @@ class ActualVsPredicted:
             )
         else:
             scores = regression_scores(self.actual, self.predicted)
-        return {"rows": self.rows.size, **scores}
+        return {"rows": self.n_rows, **scores}
 
 
 def finite_scores(scores: dict[str, float]) -> Scores:

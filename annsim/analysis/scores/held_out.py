@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri, stdtr
 
 from annsim.analysis.scores.formulas import ActualVsPredicted, log_losses
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import horizon_of, is_back_tested
 from annsim.data.split import Subset
 from annsim.project.model import class_weights, decided
 from annsim.project.prediction.answers import answer_columns
@@ -19,7 +21,7 @@ from annsim.project.prediction.intervals import COVERAGE, conformal_bound
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel
 
-RESAMPLES, MOST_BLOCKS = 1000, 1000
+RESAMPLES, FEWEST_BLOCKS, MOST_BLOCKS = 1000, 3, 1000
 CLEAR = 2.0  # standard errors, by which one model must beat another
 LEAST_GAIN = 0.02  # the share of the loss by which it must, too, however many rows there are
 
@@ -49,6 +51,7 @@ def scored_answers(data: Dataset, rows: np.ndarray, answers: np.ndarray) -> list
     A row without an answer is left out.
     """
     has_answer = np.isfinite(answers).all(axis=1)
+    entries = np.flatnonzero(has_answer) if is_back_tested(data.table) else None
     rows, answers, found = rows[has_answer], answers[has_answer], []
     subsets = np.full(rows.size, Subset.test, np.int8)
     places = answer_columns(data.coding.targets)
@@ -58,7 +61,7 @@ def scored_answers(data: Dataset, rows: np.ndarray, answers: np.ndarray) -> list
             actual, predicted = coding.class_numbers(column)[rows], own.argmax(axis=1)
         else:
             actual, predicted, own = column.values[rows], own[:, 0], own[:, :0]
-        found.append(ActualVsPredicted(coding, actual, predicted, subsets, rows, own, own))
+        found.append(ActualVsPredicted(coding, actual, predicted, subsets, rows, own, own, entries))
     return found
 
 
@@ -84,10 +87,16 @@ def error_factor(found: ActualVsPredicted) -> float:
 def error_blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
     """A number from 0 for each row, the same for rows whose errors may hang together.
 
-    Those are a group, or a stretch of a sequence. Many groups are merged, to keep things quick.
+    Those are a group, or a stretch of a sequence. The errors of a free run hang together for as
+    long as the horizon. Many groups are merged, to keep things quick.
     """
     if data.is_sequence:
-        return np.arange(rows.size) * min(math.ceil(rows.size**0.67), MOST_BLOCKS) // rows.size
+        slots, places = np.unique(data.table.timeline.slots[rows], return_inverse=True)
+        length = slots.size**0.33
+        if is_back_tested(data.table):
+            length = max(length, horizon_of(data.table) or slots.size**0.5)
+        n_blocks = min(max(math.ceil(slots.size / length), FEWEST_BLOCKS), MOST_BLOCKS, slots.size)
+        return places * n_blocks // slots.size
     return np.unique(data.groups[rows], return_inverse=True)[1] % MOST_BLOCKS
 
 
@@ -146,18 +155,22 @@ def lead(
     data: Dataset, own: Sequence[ActualVsPredicted], other: Sequence[ActualVsPredicted]
 ) -> Lead:
     """One model's lead over another, on the rows that both predicted. Each target counts alike."""
-    rows = np.intersect1d(own[0].rows, other[0].rows)
+    keys = [side[0].rows if side[0].entries is None else side[0].entries for side in (own, other)]
+    shared = [np.isin(keys[0], keys[1]), np.isin(keys[1], keys[0])]
+    rows = own[0].rows[shared[0]]
     blocks = error_blocks(data, rows) if rows.size else rows
     if blocks.max(initial=0) < 1:
         return Lead(0.0, 0.0)
     ours, theirs = (
-        np.mean([row_losses(each.only(np.isin(each.rows, rows))) for each in side], axis=0)
-        for side in (own, other)
+        np.mean([row_losses(each.only(is_shared)) for each in side], axis=0)
+        for side, is_shared in zip((own, other), shared, strict=True)
     )
     with np.errstate(all="ignore"):
         # One far row can swamp the squared errors, so their roots are compared as well.
         by_roots = _sureness(np.sqrt(theirs) - np.sqrt(ours), blocks)
         sureness = max(_sureness(theirs - ours, blocks), by_roots)
+        if own[0].entries is not None:  # a few long blocks leave the standard error itself unsure
+            sureness = float(-ndtri(stdtr(blocks.max(), -sureness)))
         return Lead(float(np.nan_to_num(1 - ours.mean() / theirs.mean())), sureness)
 
 

@@ -5,6 +5,7 @@ driven by its inputs, and runs free through all of the held-out rows at once.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -71,19 +72,34 @@ class BackTest:
     is_scored: np.ndarray  # [run, step]
     rows: np.ndarray  # the row of each scored step, run by run; a row may be in several runs
 
+    @classmethod
+    def of(cls, timeline: Timeline, rows: np.ndarray, steps_ahead: np.ndarray) -> Self:
+        """The runs behind some scored rows, which are listed run by run."""
+        starts = timeline.slots[rows] - steps_ahead + 1
+        begins = np.diff(starts, prepend=-1) != 0
+        is_scored = np.zeros((begins.sum(), steps_ahead.max(initial=0)), bool)
+        is_scored[begins.cumsum() - 1, steps_ahead - 1] = True
+        return cls(starts[begins], steps_ahead[np.roll(begins, -1)], is_scored, rows)
+
     @property
     def steps_ahead(self) -> np.ndarray:
         """For each of `rows`, how many steps ahead it was predicted, from 1."""
         return np.nonzero(self.is_scored)[1] + 1
 
 
-def back_test(data: Dataset, held_out: np.ndarray) -> BackTest:
+def latest_rows(data: Dataset) -> tuple[Subset, np.ndarray]:
+    """The rows that a model knows least: the test rows, or else validation or training rows."""
+    subset = next((each for each in reversed(Subset) if data.rows(each).size), Subset.training)
+    return subset, data.rows(subset)
+
+
+def back_test(data: Dataset, held_out: np.ndarray, horizon: int | None = None) -> BackTest:
     """The runs that judge a model on some held-out rows. They are the same whatever its lags.
 
     A forecast may go on past those rows, but not from other rows into the test rows.
     """
     table, timeline = data.table, data.table.timeline
-    slots, horizon = np.sort(timeline.slots[held_out]), horizon_of(table)
+    slots, horizon = np.sort(timeline.slots[held_out]), horizon or horizon_of(table)
     targets = np.column_stack([table.signals[column.name].values for column in table.targets])
     is_measured = np.isfinite(targets.sum(axis=1))
     if horizon:

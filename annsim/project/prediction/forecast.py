@@ -1,33 +1,36 @@
-"""Running a sequence model on its own predictions, over known rows or beyond the last row."""
+"""Forecasts: a sequence's model, run on its own predictions beyond the last row of each series."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from numbers import Integral
 
 import numpy as np
 
 from annsim.data.cells import Cell
-from annsim.data.coding import NumberCoding
+from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.back_tests import unfed_inputs
-from annsim.data.sequences.feedback import feeds_of
+from annsim.data.sequences.back_tests import is_plant, unfed_inputs
 from annsim.data.sequences.time_axis import extrapolated
-from annsim.data.steps.apply import stepped_columns
-from annsim.data.steps.kinds import MissingCode
+from annsim.data.sequences.timeline import NO_ROW
+from annsim.data.split import Subset
 from annsim.data.table import Table, check_cell_count
 from annsim.data.unit_transforms import transformed_name
-from annsim.engine.free_run import free_outputs
-from annsim.engine.passes.plan import FEED
 from annsim.errors import InputError
-from annsim.i18n import _, short_listing
+from annsim.i18n import _
 from annsim.limits import MAX_FORECAST
 from annsim.project.faults import check_runnable, is_runnable
 from annsim.project.model import Model, learned_targets
-from annsim.project.prediction.predict import is_newest_first, new_clock, stepped_like
+from annsim.project.prediction.bands import forecast_band, spread_of, usual_steps
+from annsim.project.prediction.free_run import SequenceRecord
+from annsim.project.prediction.plans import PlannedSeries, planned_series
+from annsim.project.prediction.predict import interval_names, raw_values
+from annsim.project.prediction.reliability import own_codings, reliability_of
 from annsim.project.project import Project
+from annsim.project.values.reliability import ForecastSpread
 
-USUAL_STEPS = 20
+ROUNDING = 1e-9  # a range this much smaller than its values is that of a constant
 
 
 def can_run_free(project: Project) -> bool:
@@ -42,51 +45,115 @@ def predicts_series(project: Project) -> bool:
     return bool(are_numbers and project.data and project.data.is_sequence and is_runnable(project))
 
 
-def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.ndarray:
-    """The raw predictions from row `first` of `coded` on, with a column for each target."""
-    feeds = np.array(feeds_of(data, model.network.output_ranges()), FEED)
-    starts, lengths = np.array([first]), np.array([len(coded) - first])
-    outputs = free_outputs(model.network, model.weights, coded, feeds, starts, lengths)
-    return np.column_stack(model.decode(outputs[0]))
+@dataclass(frozen=True)
+class SeriesForecast:
+    """The predicted continuation of one series, with the rows and inputs that it assumes."""
+
+    name: str  # "" if the rows have no group column
+    groups: dict[str, str]  # its label in each of those columns
+    history: Table  # the model's columns, with a row for each step up to the last measured one
+    ages: (
+        np.ndarray
+    )  # for each of those rows, the steps from it to the last; a long gap has no rows
+    clock: Column | None  # the times of those rows and then of the forecast, if they are regular
+    inputs: list[Column]  # the assumed values of each input, with a row for each step
+    plan: Table  # the steps after `history` as they were given, including missing cells
+    values: np.ndarray  # [step, target]; NaN once it overflows
+    low: np.ndarray  # the ends of the 90% band, likewise; NaN where there is none
+    high: np.ndarray
+
+    def columns(self, with_inputs: bool, with_band: bool, with_clock: bool) -> list[Column]:
+        """Its groups, the step, the time, the inputs, TARGET_predicted, and then the bands."""
+        n_steps, names = len(self.values), [target.name for target in self.history.targets]
+        columns = [
+            Column(name=name, kind="category", labels=(label,), values=np.zeros(n_steps))
+            for name, label in self.groups.items()
+        ]
+        columns.append(Column(name="step", values=np.arange(1.0, n_steps + 1)))
+        if self.clock and with_clock:
+            columns.append(self.clock.but(values=self.clock.values[self.history.n_rows :]))
+        named = {f"{name}_predicted": self.values[:, at] for at, name in enumerate(names)}
+        for at, name in enumerate(names if with_band else ()):
+            named |= zip(interval_names(name), (self.low[:, at], self.high[:, at]), strict=True)
+        columns += self.inputs if with_inputs else []
+        return [*columns, *(Column(name=name, values=values) for name, values in named.items())]
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """The predicted continuation of a sequence, with the rows and inputs that it assumes."""
+    """The forecast of each series in some rows. As a table, they follow one another."""
 
-    history: Table  # the model's columns, up to the last row that has every target
-    clock: Column | None  # the times of those rows and then of the forecast, if they are regular
-    inputs: list[Column]  # the assumed values of each input, with a row for each step
-    values: np.ndarray  # a row for each step and a column for each target; NaN once it overflows
+    parts: list[SeriesForecast]
     notes: list[str]
-    plan: Table  # the rows after `history` as they were given, including missing cells
 
     def as_array(self) -> np.ndarray:
-        return self.values[:, 0] if self.values.shape[1] == 1 else self.values
+        values = np.vstack([part.values for part in self.parts])
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def as_columns(self) -> dict[str, np.ndarray]:
+        """The columns of `rows`, as arrays by name."""
+        by_column = zip(*self._columns(False), strict=True)
+        return {own[0].name: np.concatenate(list(map(raw_values, own))) for own in by_column}
 
     def rows(self, with_inputs: bool = False) -> Iterator[Sequence[Cell]]:
         """A row of column names, and then a row for each step."""
-        n_known, inputs = self.history.n_rows, self.inputs if with_inputs else []
-        columns = [self.clock.but(values=self.clock.values[n_known:])] if self.clock else []
-        columns += inputs
-        names = [f"{target.name}_predicted" for target in self.history.targets]
-        yield ["step", *(each.name for each in columns), *names]
-        for step, values in enumerate(self.values.tolist()):
-            given = [c.text_at(step) if c.is_text else float(c.values[step]) for c in columns]
-            yield [step + 1.0, *given, *(None if np.isnan(value) else value for value in values)]
+        by_part = self._columns(with_inputs)
+        yield [column.name for column in by_part[0]]
+        for columns in by_part:
+            yield from zip(*map(_cells, columns), strict=True)
+
+    def _columns(self, with_inputs: bool) -> list[list[Column]]:
+        with_band = any(np.isfinite(part.low).any() for part in self.parts)
+        with_clock = all(part.clock for part in self.parts)
+        return [part.columns(with_inputs, with_band, with_clock) for part in self.parts]
+
+
+def _cells(column: Column) -> Sequence[Cell]:
+    if column.is_text:
+        return list(map(column.text_at, range(column.values.size)))
+    return [None if np.isnan(value) else value for value in column.values.tolist()]
 
 
 def forecast(
     project: Project,
     steps: int | None = None,
     table: Table | None = None,
-    plan: Table | None = None,
+    plans: Mapping[int, Table] | None = None,
 ) -> Forecast:
-    """Forecast from the last row that has every target, in `table` or else the project's data.
+    """Forecast each series from its last row that has every target, in `table` or the project.
 
     Later rows give the planned inputs, and by default the number of steps. After those rows, an
-    input keeps its last value. `plan`, an edited `Forecast.plan`, replaces the later rows.
+    input keeps its last value. `plans` replace the later rows: each is the edited `plan` of a part,
+    under that part's number. Among several series, one that cannot be forecast is left out.
     """
+    data = _checked_data(project, table)
+    spread, parts, notes, refusals = spread_of(project), list[SeriesForecast](), [], []
+    usual = data.table.horizon or (spread.usual_steps if spread else usual_steps(data))
+    targets = own_codings(data) if data.table.n_rows else reliability_of(project).targets
+    every_series = list(planned_series(data, table))
+    for series in every_series:
+        wording = _("{series}: {note}") if series.groups and len(every_series) > 1 else "{note}"
+        n_steps = _checked_steps(series.plan.n_rows or usual if steps is None else steps)
+        try:
+            _check_past(data, series)
+            if plans and len(parts) in plans:
+                series = series.with_plan(data, plans[len(parts)])
+                n_steps = _checked_steps(steps or series.plan.n_rows or usual)
+            part, said = _continued(
+                project, series, n_steps, spread, targets or data.coding.targets
+            )
+            parts.append(part)
+        except InputError as error:
+            refusals.append(error)
+            said = [str(error)]
+        notes += [wording.format(series=series.timeline.names[0], note=note) for note in said]
+        check_cell_count(len(parts) * n_steps)
+    if not parts:
+        raise refusals[0] if refusals else _too_short(data)
+    return Forecast(parts, [*dict.fromkeys(notes), *_held_out_notes(data)])
+
+
+def _checked_data(project: Project, table: Table | None) -> Dataset:
     check_runnable(project)
     data = project.data
     if data is None or not predicts_series(project):
@@ -99,159 +166,117 @@ def forecast(
         raise InputError(message.format(name=unfed[0]))
     if table is None and data.table.n_rows == 0:
         raise InputError(_("This model was saved without its data; give the rows to go on from."))
-    known, clock = _own_columns(data, data.table if table is None else table)
-    has_targets = np.flatnonzero(~np.any([each.missing for each in known.targets], axis=0))
-    first = int(has_targets.max(initial=-1)) + 1
-    known = known if plan is None else _without_codes(data, _with_plan(known, first, plan))
-    steps = known.n_rows - first or USUAL_STEPS if steps is None else steps
+    return data
+
+
+def _checked_steps(steps: int) -> int:
     if not (isinstance(steps, Integral) and 1 <= steps <= MAX_FORECAST):
         message = _("A forecast takes a whole number of steps, from 1 to {limit:,}.")
         raise InputError(message.format(limit=MAX_FORECAST))
-
-    n_rows = first + steps
-    check_cell_count(n_rows * data.coding.n_inputs)
-    longer = known.with_columns(_extended(each, first, n_rows) for each in known.columns)
-    _check_past(longer, first)
-    derived = _with_derived(data, longer)
-    _check_inputs(data, derived, first)
-    model = Model.of(project)
-    values = free_run(model, data, model.encode(derived.inputs), first)
-    history = known.with_columns(each.but(values=each.values[:first]) for each in known.columns)
-    inputs = [c.but(values=c.values[first:]) for c in longer.columns if c.role == "input"]
-    plan = known.with_columns(each.but(values=each.values[first:]) for each in known.columns)
-    notes = [*_held_notes(known, first, n_rows), *_range_notes(data, derived, first, values)]
-    values = np.where(np.isfinite(values), values, np.nan)
-    return Forecast(history, extrapolated(clock, n_rows), inputs, values, notes, plan)
+    return steps
 
 
-def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
-    """The targets and the raw inputs taken from a table, and its time column if it has one.
-
-    Each raw column has all the lags at which the model needs it, if only for a formula.
-    """
-    own, lags = data.table, dict[str, set[int]]()
-    for source in own.sources:
-        for column in [source] if source.role == "target" else own.columns_behind([source]):
-            lags.setdefault(column.name, set()).update(own.lags_of(source))
-    needed = [c for c in own.columns if c.role == "target" or c.name in lags]
-    if is_newest_first(data, new_clock(data, table)):
-        table = table.turned_round()
-    found, columns = stepped_like(data, table, needed), []
-    for model in needed:
-        column = found[model.name]
-        try:  # the reader may have taken a target of small whole numbers for classes
-            column = column if model.is_text else column.as_number()
-        except InputError:
-            message = _("Column {name} holds text, but the model needs numbers there.")
-            raise InputError(message.format(name=column.name)) from None
-        values = np.where(table.excluded, np.nan, column.values)
-        role = "target" if model.role == "target" else "input"
-        columns.append(column.but(unit=model.unit, role=role, values=values))
-    known = Table(columns=tuple(columns), lags={name: tuple(sorted(lags[name])) for name in lags})
-    return known, new_clock(data, table)
-
-
-def _without_codes(data: Dataset, table: Table) -> Table:
-    """The table with the model's codes for a missing cell, such as −999, taken as missing."""
-    names = {column.name for column in table.columns}
-    codes = [s for s in data.table.steps if isinstance(s, MissingCode) and s.column in names]
-    return table.with_columns(stepped_columns(table.columns, codes).values())
-
-
-def _with_derived(data: Dataset, known: Table) -> Table:
-    """The model's own inputs and targets, from the targets and the raw inputs."""
-    own = data.table
-    steps = own.steps_for(column for column in own.sources if column.role == "input")
-    found = stepped_columns(known.columns, steps)
-    used = [c for c in own.columns if c.role == "target" or own.lags_of(c)]
-    return Table(columns=tuple(found[c.name].but(role=c.role) for c in used), lags=own.lags)
-
-
-def check_plan(known: Table, plan: Table) -> None:
-    """Refuse a plan that has text for a number, or a class that the known rows lack."""
-    for own, planned in zip(known.columns, plan.columns, strict=True):
-        if planned.is_text and not own.is_text:
-            message = _("Column {name} holds numbers, and “{word}” is not one.")
-            raise InputError(message.format(name=own.name, word=short_listing(planned.labels)))
-        if (is_unseen := planned.values >= len(own.labels)).any() and own.is_text:
-            message = _("Column {name} has no class “{word}”; its classes are {classes}.")
-            word, classes = planned.text_at(int(is_unseen.argmax())), short_listing(own.labels)
-            raise InputError(message.format(name=own.name, word=word, classes=classes))
-
-
-def _with_plan(known: Table, first: int, plan: Table) -> Table:
-    check_plan(known, plan)
-    pairs = zip(known.columns, plan.columns, strict=True)
-    return known.with_columns(
-        own.but(values=np.append(own.values[:first], planned.values)) for own, planned in pairs
+def _continued(
+    project: Project,
+    series: PlannedSeries,
+    n_steps: int,
+    spread: ForecastSpread | None,
+    targets: Sequence[ColumnCoding],
+) -> tuple[SeriesForecast, list[str]]:
+    """The forecast of one series, and the notes on it."""
+    data, model, first = project.dataset, Model.of(project), series.history.n_rows
+    check_cell_count((first + n_steps) * data.coding.n_inputs)
+    record = series.record(data, n_steps)
+    _check_inputs(record, series)
+    values = record.run_free(model, np.array([first]), np.array([n_steps]))[0]
+    band = np.full((2, *values.shape), np.nan)
+    if spread is not None:
+        band = forecast_band(model, record, values, spread, targets)
+    was_negative = [isinstance(each, NumberCoding) and each.lowest < 0 for each in targets]
+    values, low, high = np.maximum([values, *band], np.where(was_negative, -np.inf, record.floors))
+    timeline = series.timeline
+    inputs = [c.but(values=c.values[first:]) for c in series.columns(n_steps) if c.role == "input"]
+    part = SeriesForecast(
+        name=timeline.names[0],
+        groups=series.groups,
+        history=series.history,
+        ages=timeline.times[-1] - timeline.times,
+        clock=extrapolated(timeline.clock, first + n_steps),
+        inputs=inputs,
+        plan=series.plan,
+        values=values,
+        low=low,
+        high=high,
     )
+    return part, [*series.held_notes(n_steps), *_range_notes(record, values)]
 
 
-def _extended(column: Column, first: int, n_rows: int) -> Column:
-    """The column resized to `n_rows`. From row `first` on, a gap takes the value before it."""
-    values = np.full(n_rows, np.nan)
-    values[: column.values.size] = column.values[:n_rows]
-    latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(n_rows)))
-    values[first:] = values[latest[first:]]
-    return column.but(values=values)
+def _too_short(data: Dataset) -> InputError:
+    message = _("The forecast goes on from the last {lag} rows that have a target; give more.")
+    return InputError(message.format(lag=max(data.table.longest_lag, 1)))
 
 
-def _check_past(table: Table, first: int) -> None:
-    if first < max(table.longest_lag, 1):
-        message = _("The forecast goes on from the last {lag} rows that have a target; give more.")
-        raise InputError(message.format(lag=max(table.longest_lag, 1)))
-    for tap, column in zip(table.taps, table.inputs, strict=True):
-        if (gaps := np.flatnonzero(column.missing[first:])).size:
-            message = _("The forecast needs {name} in row {row:,}, which is empty; fill it in.")
-            raise InputError(message.format(name=tap.column, row=first + gaps[0] - tap.lag + 1))
+def _check_past(data: Dataset, series: PlannedSeries) -> None:
+    """Refuse a series whose last stretch is shorter than the lags that cannot be done without."""
+    lags = [tap.lag for tap in compress(data.table.taps, data.table.needs_past)]
+    stretches = series.timeline.stretches
+    if np.count_nonzero(stretches == stretches[-1:]) < max(lags, default=1):
+        raise _too_short(data)
 
 
-def _check_inputs(data: Dataset, table: Table, first: int) -> None:
-    """Refuse a forecast that needs a value that a formula or a transform does not give."""
-    for tap, coding, column in zip(table.taps, data.coding.inputs, table.inputs, strict=True):
-        if not isinstance(coding, NumberCoding):
-            continue
-        is_undefined = column.missing | coding.is_undefined(column.values)
-        if tap.lag and table.column(tap.column).role == "target":  # later ones are predicted
-            is_undefined[first + tap.lag :] = False
-        for step in np.flatnonzero(is_undefined[first:])[:1]:
+def _check_inputs(record: SequenceRecord, series: PlannedSeries) -> None:
+    """Refuse a forecast that needs a value that the rows, a formula or a transform do not give."""
+    table, first = record.data.table, series.history.n_rows
+    inputs = zip(table.taps, record.data.coding.inputs, record.inputs, strict=True)
+    for (name, lag), coding, column in inputs:
+        signal = record.signals[name]
+        is_lacking = column.missing
+        if signal.steps.has_differences:  # an unknown change is filled in, but not the last level
+            is_lacking = np.isnan(signal.steps.levels(signal.values, record.timeline))
+            lag = 1 if signal.column.role == "target" else 0
+            is_lacking = np.roll(is_lacking, lag)
+        elif isinstance(coding, NumberCoding):
+            is_lacking = is_lacking | coding.is_undefined(column.values)
+            is_lacking[first + lag :] |= np.isnan(signal.values[first : -lag or None])
+        last = first + lag if signal.column.role == "target" else None  # later ones are predicted
+        for slot in first + np.flatnonzero(is_lacking[first:last])[:1] - lag:
+            row = series.rows[slot] if slot < first else series.rows[-1] + slot - first + 1
+            if row == NO_ROW:
+                raise _too_short(record.data)
             message = _("The forecast needs {name} in row {row:,}, which does not exist there.")
-            name = transformed_name(tap.column, coding.transform)
-            raise InputError(message.format(name=name, row=first + step - tap.lag + 1))
+            if not np.isnan(signal.values[slot]):
+                name = transformed_name(name, table.column(name).transform)
+            elif name not in table.derivations:
+                message = _("The forecast needs {name} in row {row:,}, which is empty; fill it in.")
+            raise InputError(message.format(name=name, row=row + 1))
 
 
-def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
-    """A note for each input that the forecast holds at an earlier value."""
-    for column in known.sources:
-        lag = min(known.lags_of(column))
-        given = np.zeros(n_rows, bool)
-        given[: known.n_rows] = ~column.missing[:n_rows]
-        gaps = np.flatnonzero(~given[first : max(n_rows - lag, 0)])
-        if column.role == "input" and gaps.size:
-            last = np.flatnonzero(given[: first + gaps[0]])[-1]
-            sentence = _(
-                "From step {step:,} on, the forecast assumes that {name} stays at {value}."
-            )
-            step = gaps[0] + lag + 1
-            value = column.text_at(last) if column.is_text else f"{column.values[last]:.6g}"
-            if given[first + gaps[0] :].any():
-                sentence = _("Where a planned {name} is missing, it keeps the value before.")
-            yield sentence.format(step=step, name=column.name, value=value)
-
-
-def _range_notes(data: Dataset, table: Table, first: int, values: np.ndarray) -> Iterator[str]:
-    """A note for each input or target that goes well outside its training range."""
-    codings = {
-        tap.column: each for tap, each in zip(data.table.taps, data.coding.inputs, strict=True)
-    }
-    inputs = [column for column in table.columns if column.role == "input"]
-    all_series = [(each.name, codings[each.name], each.values[first:]) for each in inputs]
-    all_series += [(each.name, each, values[:, at]) for at, each in enumerate(data.coding.targets)]
-    for name, coding, series in all_series:
+def _range_notes(record: SequenceRecord, values: np.ndarray) -> Iterator[str]:
+    """A note for each input or target that, in the form that is learned, leaves its known range."""
+    data, timeline = record.data, record.timeline
+    codings = dict(zip((tap.column for tap in data.table.taps), data.coding.inputs, strict=True))
+    codings |= {each.name: each for each in data.coding.targets}
+    forecast_of = {each.name: own for each, own in zip(data.coding.targets, values.T, strict=True)}
+    for name, coding in codings.items():
         if not isinstance(coding, NumberCoding):
             continue
+        _column, steps, own = record.signals[name]
+        own = np.append(own[: -len(values)], forecast_of[name]) if name in forecast_of else own
+        learned = steps.learned(steps.levels(own, timeline), timeline)[-len(values) :]
         margin = (coding.highest - coding.lowest) / 10
-        is_inside = (series >= coding.lowest - margin) & (series <= coding.highest + margin)
-        if margin and not is_inside.all():
+        is_inside = (learned >= coding.lowest - margin) & (learned <= coding.highest + margin)
+        if margin > ROUNDING * abs(coding.highest) and not is_inside.all():
             sentence = _("At step {step:,}, {name} leaves the training range; trust it less.")
-            yield sentence.format(step=is_inside.argmin() + 1, name=name)
+            yield sentence.format(step=is_inside.argmin() + 1, name=steps.notation(name))
+
+
+def _held_out_notes(data: Dataset) -> Iterator[str]:
+    """A note if the model of a series has not learned its latest rows."""
+    if is_plant(data.table):
+        return
+    if n_held_out := int((data.usable & (data.subsets != Subset.training)).sum()):
+        sentence = _(
+            "The model did not learn from the {count:,} latest rows; once it has been judged on "
+            "them, train it on all rows, with a split of 100."
+        )
+        yield sentence.format(count=n_held_out)

@@ -7,15 +7,17 @@ from typing import Self
 
 import numpy as np
 
+from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.back_tests import BackTest
+from annsim.data.sequences.back_tests import BackTest, is_plant
 from annsim.data.sequences.feedback import feeds_of
 from annsim.data.sequences.past_values import Signal, lagged_columns
 from annsim.data.sequences.timeline import Timeline
 from annsim.engine.free_run import free_outputs
 from annsim.engine.passes.plan import FEED
 from annsim.project.model import Model
+from annsim.project.prediction.answers import answer_columns, answers_from
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ class SequenceRecord:
     def coded(self) -> np.ndarray:
         return self.data.coding.encode_inputs(self.inputs)
 
+    @cached_property
+    def measured(self) -> np.ndarray:
+        """The targets' own values, as [slot, target]."""
+        return np.column_stack([self.signals[c.name].values for c in self.data.table.targets])
+
     def run_free(
         self,
         model: Model,
@@ -100,7 +107,15 @@ class SequenceRecord:
 
     def back_test_answers(self, model: Model, test: BackTest) -> np.ndarray:
         """The answers for the rows of a back-test, with a column for each target."""
-        return np.asarray(self.run_free(model, test.starts, test.lengths)[test.is_scored])
+        answers = self.run_free(model, test.starts, test.lengths)[test.is_scored]
+        return np.asarray(np.maximum(answers, self.floors))
+
+    @property
+    def floors(self) -> np.ndarray:
+        """For each target, the least that is forecast: 0 for a series that was never negative."""
+        table = self.data.table
+        can_fall = [is_plant(table) or (column.values < 0).any() for column in table.targets]
+        return np.where(np.array(can_fall) | (self.measured < 0).any(axis=0), -np.inf, 0)
 
 
 def in_own_units(data: Dataset, answers: list[np.ndarray], rows: np.ndarray) -> list[np.ndarray]:
@@ -108,3 +123,13 @@ def in_own_units(data: Dataset, answers: list[np.ndarray], rows: np.ndarray) -> 
     if not any(map(data.table.series_steps, data.table.targets)):
         return answers
     return SequenceRecord.of(data).one_step_ahead(answers, rows)
+
+
+def one_step_answers(model: Model, data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """The matrix of answers for some of a model's rows, each predicted from its measured past."""
+    outputs = model.outputs(data.inputs)[rows]
+    answers, own = answers_from(model, outputs), in_own_units(data, model.decode(outputs), rows)
+    for (target, at), values in zip(answer_columns(model.targets), own, strict=True):
+        if isinstance(target, NumberCoding):
+            answers[:, at.start] = values
+    return answers

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from annsim.data.coding import NumberCoding
+from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.steps.transforms import TRANSFORMS
 from annsim.project.values.reliability import ErrorBand
 
@@ -28,7 +28,7 @@ def conformal_bound(scores: np.ndarray) -> float:
 def error_band(target: NumberCoding, actual: np.ndarray, predicted: np.ndarray) -> ErrorBand | None:
     """The band for some held-out predictions, or None if there are too few of them."""
     with np.errstate(all="ignore"):
-        actual, predicted = _transformed(target, actual), _transformed(target, predicted)
+        actual, predicted = transformed(target, actual), transformed(target, predicted)
         roots = np.sqrt(np.abs(actual - predicted))  # so that one wild error counts for little
     predicted, roots = predicted[np.isfinite(roots)], roots[np.isfinite(roots)]
     if roots.size < FEWEST_ERRORS:
@@ -82,15 +82,25 @@ def interval(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The low and the high end of the 90% interval around each prediction, in raw units."""
     with np.errstate(all="ignore"):
-        middle = _transformed(target, predicted)
+        middle = transformed(target, predicted)
         half = np.einsum("nk,k->n", _basis(_position(band, middle)), band.coefficients) ** 2
-        low, high = middle - half, middle + half
-        if target.transform:
-            low, high = map(TRANSFORMS[target.transform].inverse, (low, high))
+        low, high = untransformed(target, middle - half), untransformed(target, middle + half)
     if target.lowest >= 0:  # it was never negative, and only a negative prediction says otherwise
         low = np.maximum(low, np.minimum(predicted, 0))
-    return np.where(np.isfinite(low), low, np.nan), np.where(np.isfinite(high), high, np.nan)
+    return low, high
 
 
-def _transformed(target: NumberCoding, raw: np.ndarray) -> np.ndarray:
-    return TRANSFORMS[target.transform].forward(raw) if target.transform else raw
+def transformed(target: ColumnCoding, raw: np.ndarray) -> np.ndarray:
+    """Raw values on the scale on which errors are measured: that of the target's transform."""
+    if not (isinstance(target, NumberCoding) and target.transform):
+        return raw
+    with np.errstate(all="ignore"):
+        return TRANSFORMS[target.transform].forward(raw)
+
+
+def untransformed(target: ColumnCoding, values: np.ndarray) -> np.ndarray:
+    """The raw values for some transformed ones, with NaN for any that overflows."""
+    if isinstance(target, NumberCoding) and target.transform:
+        with np.errstate(all="ignore"):
+            values = TRANSFORMS[target.transform].inverse(values)
+    return np.where(np.isfinite(values), values, np.nan)

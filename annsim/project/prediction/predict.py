@@ -66,19 +66,19 @@ class Prediction:
 
     def as_columns(self) -> dict[str, np.ndarray]:
         """Everything that is said of each row, as arrays by name."""
-        named = {each.name: _raw_values(each) for each in (*self.columns, *self.extra_columns)}
+        named = {each.name: raw_values(each) for each in (*self.columns, *self.extra_columns)}
         said = remarks(self.input_warnings, self.is_beyond.size)
         return named | {BEYOND_DATA: self.is_beyond, "remarks": np.array(said, object)}
 
     def as_array(self) -> np.ndarray:
         """The answers as an array: a vector for one column, and otherwise a matrix."""
-        arrays = [_raw_values(column) for column in self.columns]
+        arrays = [raw_values(column) for column in self.columns]
         if any(array.dtype == object for array in arrays):
             arrays = [array.astype(object) for array in arrays]
         return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
 
 
-def _raw_values(column: Column) -> np.ndarray:
+def raw_values(column: Column) -> np.ndarray:
     try:
         return column.as_number().values.copy()  # numbers, and classes that are numbers
     except InputError:
@@ -116,6 +116,7 @@ def predict(project: Project, table: Table) -> Prediction:
     elif not has_training_range(model):
         warnings = [warning for warning in warnings if warning.cause == "missing"]
     warnings += row_warnings(doubts, model.targets)
+    targets = reliability.targets or model.targets
     return Prediction(
         columns=_answer_columns(model, answers),
         notes=[*filter(None, [_turning_note(data, table)]), *(each.note for each in warnings)],
@@ -123,7 +124,7 @@ def predict(project: Project, table: Table) -> Prediction:
         is_beyond=doubts.any,
         intervals={
             target.name: interval(target, band, values)
-            for target, band, values in zip(model.targets, reliability.bands, answers, strict=False)
+            for target, band, values in zip(targets, reliability.bands, answers, strict=False)
             if band is not None and isinstance(target, NumberCoding)
         },
         probabilities={
@@ -159,13 +160,22 @@ def new_record(
     data: Dataset, table: Table, found: Sequence[Column], order: slice
 ) -> SequenceRecord:
     """The record of some new rows in time order. `found` has the model's columns among them."""
-    groups = [c.name for c in data.table.columns if c.role == "group" and c.name in table.spellings]
-    labels = [column.but(role="group") for column in table.named(groups)]
+    columns = {column.name: column.but(values=column.values[order]) for column in found}
+    return SequenceRecord.of_columns(data, columns, new_timeline(data, table, order))
+
+
+def new_groups(data: Dataset, table: Table) -> list[Column]:
+    """The columns of some new rows that tell their series apart, as the model's own did."""
+    names = [c.name for c in data.table.columns if c.role == "group" and c.name in table.spellings]
+    return [column.but(role="group") for column in table.named(names)]
+
+
+def new_timeline(data: Dataset, table: Table, order: slice) -> Timeline:
+    """The timeline of some new rows in time order, in the model's own steps."""
+    labels = [table.columns[0].but(role="input"), *new_groups(data, table)]
     labels += filter(None, [new_clock(data, table)])
-    columns = [column.but(values=column.values[order]) for column in (*found, *labels)]
-    own = [column.but(role="input") for column in columns[: len(found)]]
-    timeline = Timeline.of([own[0], *columns[len(found) :]], data.table.timeline.spacing)
-    return SequenceRecord.of_columns(data, {column.name: column for column in own}, timeline)
+    columns = [column.but(values=column.values[order]) for column in labels]
+    return Timeline.of(columns, data.table.timeline.spacing)
 
 
 def lagged_inputs(record: SequenceRecord) -> list[Column]:

@@ -5,13 +5,16 @@ import json
 
 import numpy as np
 
-from annsim.data.coding import NumberCoding
+from annsim.data.coding import ColumnCoding, NumberCoding
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import horizon_of, is_back_tested
 from annsim.data.split import Subset
 from annsim.fingerprints import NAMES_AND_POSITIONS, fingerprinted
 from annsim.project.faults import is_runnable
 from annsim.project.model import Model, learned_targets
-from annsim.project.prediction.answers import answer_columns, answers_from
+from annsim.project.prediction.answers import answer_columns
 from annsim.project.prediction.beyond import range_margin
+from annsim.project.prediction.free_run import one_step_answers
 from annsim.project.prediction.intervals import error_band
 from annsim.project.prediction.region import training_region
 from annsim.project.project import Project
@@ -39,6 +42,20 @@ def measured_reliability(project: Project, held_out: HeldOutAnswers | None = Non
         bands=_bands(project, held_out),
         region=training_region(project.dataset),
         margin=range_margin(project.dataset),
+        targets=own_codings(project.dataset) if _is_shaped(project.dataset) else (),
+    )
+
+
+def _is_shaped(data: Dataset) -> bool:
+    return bool(data.table.n_rows) and any(map(data.table.series_steps, data.table.targets))
+
+
+def own_codings(data: Dataset) -> tuple[ColumnCoding, ...]:
+    """The coding of each target's own values, whatever season or differences it is learned with."""
+    rows = np.flatnonzero(~data.table.excluded)
+    return tuple(
+        NumberCoding.fit(column, rows, "none") if data.table.series_steps(column) else coding
+        for column, coding in zip(data.table.targets, data.coding.targets, strict=True)
     )
 
 
@@ -51,6 +68,8 @@ def _fits(stored: Reliability, project: Project) -> bool:
     return (
         stored.model_key == _model_key(project)
         and len(stored.bands) == len(coding.targets)
+        and len(stored.targets) in (0, len(coding.targets))
+        and (stored.spread is None or stored.spread.noise.shape[1] == len(coding.targets))
         and (stored.region is None or stored.region.centre.size == coding.n_inputs)
     )
 
@@ -65,16 +84,25 @@ def _model_key(project: Project) -> str:
 
 
 def _bands(project: Project, held_out: HeldOutAnswers | None) -> tuple[ErrorBand | None, ...]:
-    """Each target's band. Validation rows will not do for one, since they chose the weights."""
+    """Each target's band. Validation rows will not do for one, since they chose the weights.
+
+    A plant's folds were run free, so they tell nothing of its errors one step ahead. Its model was
+    chosen on far larger errors than those, and so they are measured on its own rows.
+    """
     data, rows = project.dataset, project.dataset.rows(Subset.test)
+    if held_out is not None and is_back_tested(data.table) and not horizon_of(data.table):
+        held_out, rows = (
+            None,
+            rows if rows.size >= FEWEST_TEST_ROWS else np.flatnonzero(data.usable),
+        )
     if held_out is not None and held_out[0].size:
         rows, answers = held_out
     elif rows.size >= FEWEST_TEST_ROWS:
         model = Model.of(project)
-        answers = answers_from(model, model.outputs(data.inputs)[rows])
+        answers = one_step_answers(model, data, rows)
     else:
         return (None,) * len(data.coding.targets)
-    places = zip(answer_columns(data.coding.targets), data.table.targets, strict=True)
+    places = zip(answer_columns(own_codings(data)), data.table.targets, strict=True)
     return tuple(
         error_band(target, column.values[rows], np.ravel(answers[:, at]))
         if isinstance(target, NumberCoding)

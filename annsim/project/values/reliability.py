@@ -7,6 +7,8 @@ from typing import Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
+from annsim.data.coding import ColumnCoding
+from annsim.limits import MAX_FORECAST
 from annsim.value import NumberRows, Numbers, Value
 
 
@@ -42,6 +44,22 @@ class TrainingRegion(Value):
         return self
 
 
+class ForecastSpread(Value):
+    """How widely the paths of a forecast spread, as `project/prediction/bands.py` measures it."""
+
+    series: tuple[str, ...] = Field(min_length=1)  # their names
+    noise: NumberRows  # [series, target]: the deviation of each step's shock, in coded units
+    drift: NonNegativeFloat  # that of a shock which lasts for a whole path, as a share of `noise`
+    widening: NumberRows  # [i, target]: the factor on the band's width at 2^i steps ahead
+    usual_steps: int = Field(ge=1, le=MAX_FORECAST)
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        if not len(self.widening) or self.noise.shape != (len(self.series), self.widening.shape[1]):
+            raise ValueError("the parts of the forecast's spread do not fit together")
+        return self
+
+
 class Reliability(Value):
     """What was measured about one model. It says nothing about any other weights."""
 
@@ -49,3 +67,6 @@ class Reliability(Value):
     bands: tuple[ErrorBand | None, ...] = ()  # for each target; None where there is no interval
     region: TrainingRegion | None = None
     margin: NonNegativeFloat = 0  # the share of its range by which an input may pass either end
+    # The targets' own values, if the network learns them without a season or as changes.
+    targets: tuple[ColumnCoding, ...] = ()
+    spread: ForecastSpread | None = None  # kept only by a model that is saved without its rows

@@ -44,13 +44,7 @@ def test_a_forecast_says_when_it_holds_an_input_and_goes_on_counting_time(exact)
     held = np.append(U[:100], [U[99]] * 30)
     assert found.as_array() == pytest.approx(response(held)[100:])
     assert "From step 3 on" in found.notes[0]
-    assert (
-        found.clock.text_at(found.history.n_rows),
-        found.clock.text_at(found.history.n_rows + 29),
-    ) == (
-        "10",
-        "12.9",
-    )
+    assert found.as_columns()["t"][[0, -1]].tolist() == [10, 12.9]
     assert forecast(exact, 2).notes == []
 
 
@@ -67,7 +61,7 @@ def test_a_forecast_is_one_step_prediction_on_its_own_answers(template):
 
 def test_a_forecast_that_cannot_be_made_gets_a_sentence(exact, tmp_path):
     gap = rows()
-    gap["y"][98] = np.nan
+    gap["y"][94:99] = np.nan
     exact.save(tmp_path / "m.annsim", model_only=True)
     for attempt, cause in [
         (lambda: exact.forecast(0), "whole number of steps"),
@@ -133,5 +127,5 @@ def test_the_commands_fit_an_elman_network_and_forecast(tmp_path, capsys):
     assert test["rmse"] < test["repeat_last_rmse"]
     assert run(["forecast", model, "--steps", "3"]) == 0
     lines = capsys.readouterr().out.split()
-    assert lines[0] == "step,year,sunspots_predicted"
+    assert lines[0] == "step,year,sunspots_predicted,sunspots_low,sunspots_high"
     assert [line.split(",")[1] for line in lines[1:]] == ["2009", "2010", "2011"]

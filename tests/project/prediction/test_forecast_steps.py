@@ -49,7 +49,7 @@ def test_a_forecast_is_predict_step_by_step(function):
     assert function != "sqrt" or 5 < (y == 0).sum() < 140
     found = forecast(project, table=rows(y=FUTURE))
     assert found.as_array() == pytest.approx(y[N_KNOWN:], abs=1e-9)
-    assert [column.name for column in found.inputs] == ["u", "v"]
+    assert [column.name for column in found.parts[0].inputs] == ["u", "v"]
 
 
 def test_a_code_in_the_plan_is_a_gap_and_an_undefined_value_is_refused():
@@ -57,7 +57,7 @@ def test_a_code_in_the_plan_is_a_gap_and_an_undefined_value_is_refused():
     coded, empty = (
         forecast(project, 5, rows(v=np.where(at, v, V), y=FUTURE)) for v in (-999, np.nan)
     )
-    assert coded.values.tolist() == empty.values.tolist() and coded.notes == empty.notes
+    assert coded.as_array().tolist() == empty.as_array().tolist() and coded.notes == empty.notes
     with pytest.raises(InputError, match=r"ln\(u\) in row 92"):
         forecast(project, 5, rows(u=np.where(at, 0, U), y=FUTURE))
     with pytest.raises(InputError, match="ratio in row 92"):
@@ -66,7 +66,7 @@ def test_a_code_in_the_plan_is_a_gap_and_an_undefined_value_is_refused():
 
 def test_a_forecast_does_not_go_on_from_an_excluded_row():
     project = model(ExcludedRows(rows=(Y.size - 1,)), lags={"y": [1]})
-    assert forecast(project, 1).history.n_rows == Y.size - 1
+    assert forecast(project, 1).parts[0].history.n_rows == Y.size - 1
 
 
 def test_a_derived_target_is_fed_back():

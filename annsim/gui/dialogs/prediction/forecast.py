@@ -23,7 +23,8 @@ from annsim.gui.widgets.basic import ComboBox, ShortLabel, Slider, button, colum
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.i18n import _, paragraph_of
 from annsim.limits import MAX_FORECAST
-from annsim.project.prediction.forecast import USUAL_STEPS, Forecast, forecast
+from annsim.project.prediction.bands import USUAL_STEPS
+from annsim.project.prediction.forecast import Forecast, SeriesForecast, forecast
 from annsim.project.project import Project
 from annsim.project.runs.precompile import SEQUENCE
 
@@ -51,7 +52,7 @@ class ForecastDialog(Dialog):
         self._slider.valueChanged.connect(self.steps.setValue)
         self.target = ComboBox(_("Target"))
         self.target.addItems([each.name for each in project.dataset.coding.targets])
-        self.target.activated.connect(lambda: self.found and self._draw(self.found))
+        self.target.activated.connect(lambda: self.found and self._draw(self.found.parts[0]))
         self._source = ShortLabel(look="caption")
         self.reject_button.setText(_("Close"))
         self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
@@ -100,7 +101,13 @@ class ForecastDialog(Dialog):
         self.recompute(
             self._window.document.jobs,
             _("Forecasting…"),
-            partial(forecast, self._project, steps, self._rows, self.table.plan),
+            partial(
+                forecast,
+                self._project,
+                steps,
+                self._rows,
+                {0: self.table.plan} if self.table.plan else None,
+            ),
             lambda found, reason: self._show(found, reason or refusal),
             needs=[SEQUENCE],
         )
@@ -119,15 +126,15 @@ class ForecastDialog(Dialog):
             else:
                 self.table.show_forecast(None)
         else:
-            self.table.show_forecast(found)
-            n_steps = len(found.values)
+            self.table.show_forecast(found.parts[0])
+            n_steps = len(found.parts[0].values)
             for control in (self.steps, self._slider):
                 if control.value() != n_steps:
                     with QSignalBlocker(control):
                         control.setValue(n_steps)
-            self._draw(found)
+            self._draw(found.parts[0])
 
-    def _draw(self, found: Forecast) -> None:
+    def _draw(self, found: SeriesForecast) -> None:
         target, n_known = self.target.currentIndex(), found.history.n_rows
         past = found.history.targets[target]
         values = np.concatenate([past.values, found.values[:, target]]).clip(-1e100, 1e100)

@@ -11,7 +11,8 @@ from annsim.gui.widgets.tables.model import CellStyle
 from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
-from annsim.project.prediction.forecast import Forecast, check_plan
+from annsim.project.prediction.forecast import SeriesForecast
+from annsim.project.prediction.plans import check_plan
 
 WIDEST_TABLE = 70  # digits; past that the columns scroll
 EDGES = 9  # digits, for the row numbers and the scroll bar
@@ -28,7 +29,7 @@ class ForecastSheet(Spreadsheet):
         self.plan: Table | None = None  # the future inputs, once any have been typed
         self.past: list[Table | None] = []
         self._future: list[Table | None] = []
-        self._found: Forecast | None = None
+        self._found: SeriesForecast | None = None
         self._is_untried = False  # whether the latest edit has yet to give a forecast
         self._columns: list[Column] = []  # the time, the inputs and the targets
         self._places: dict[int, int] = {}  # from an input's column here to its column in the plan
@@ -51,7 +52,7 @@ class ForecastSheet(Spreadsheet):
             self.plan = self.past.pop()
         return was_untried
 
-    def show_forecast(self, found: Forecast | None) -> None:
+    def show_forecast(self, found: SeriesForecast | None) -> None:
         self._found, self._is_untried, self._columns, self._places = found, False, [], {}
         if found is not None:
             if clock := found.clock:

@@ -1,0 +1,146 @@
+"""What a forecast goes on from: each series' measured past, and the inputs that are planned."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.timeline import NO_ROW, Timeline
+from annsim.data.steps.apply import stepped_columns
+from annsim.data.steps.kinds import MissingCode
+from annsim.data.table import Table
+from annsim.errors import InputError
+from annsim.i18n import _, short_listing
+from annsim.limits import MAX_FORECAST
+from annsim.project.prediction.free_run import SequenceRecord
+from annsim.project.prediction.predict import new_groups, new_timeline, stepped_like, time_order
+
+
+@dataclass(frozen=True)
+class PlannedSeries:
+    """One series, cut after its last row that has every target.
+
+    Both tables have the targets and the raw inputs, and a row for each step, even a missing one.
+    """
+
+    history: Table
+    plan: Table
+    timeline: Timeline  # of the history
+    rows: np.ndarray  # for each step of the history, its row among those given, or NO_ROW
+    groups: dict[str, str]  # its label in each group column
+
+    def with_plan(self, data: Dataset, plan: Table) -> Self:
+        """The series with an edited plan, in which the model's codes for a missing cell count."""
+        check_plan(self.history, plan)
+        names = {column.name for column in plan.columns}
+        codes = [s for s in data.table.steps if isinstance(s, MissingCode) and s.column in names]
+        return replace(self, plan=plan.with_columns(stepped_columns(plan.columns, codes).values()))
+
+    def columns(self, n_steps: int) -> list[Column]:
+        """The history and some more steps, in which an unplanned input keeps its last value."""
+        columns, first = [], self.history.n_rows
+        for own, planned in zip(self.history.columns, self.plan.columns, strict=True):
+            values = np.append(own.values, np.full(n_steps, np.nan))
+            if own.role == "input":
+                values[first : first + self.plan.n_rows] = planned.values[:n_steps]
+                latest = np.maximum.accumulate(np.where(np.isnan(values), 0, range(values.size)))
+                values[first:] = values[latest[first:]]
+            columns.append(own.but(values=values))
+        return columns
+
+    def record(self, data: Dataset, n_steps: int) -> SequenceRecord:
+        """The record of those `columns`, and of the inputs that are derived from them."""
+        steps = data.table.steps_for(c for c in data.table.sources if c.role == "input")
+        timeline = self.timeline.continued(n_steps)
+        timeline = replace(timeline, slots=np.arange(timeline.n_slots))
+        return SequenceRecord.of_columns(
+            data, stepped_columns(self.columns(n_steps), steps), timeline
+        )
+
+    def held_notes(self, n_steps: int) -> Iterator[str]:
+        """A note for each input that the forecast holds at an earlier value."""
+        first = self.history.n_rows
+        for column, planned in zip(self.columns(n_steps), self.plan.columns, strict=True):
+            lag = min(self.history.lags_of(column), default=0)
+            is_given = np.append(~planned.missing[:n_steps], np.zeros(n_steps, bool))
+            gaps = np.flatnonzero(~is_given[: max(n_steps - lag, 0)])
+            if column.role != "input" or not gaps.size:
+                continue
+            sentence = _(
+                "From step {step:,} on, the forecast assumes that {name} stays at {value}."
+            )
+            if is_given[gaps[0] :].any():
+                sentence = _("Where a planned {name} is missing, it keeps the value before.")
+            held = first + gaps[0]
+            value = column.text_at(held) if column.is_text else f"{column.values[held]:.6g}"
+            yield sentence.format(step=gaps[0] + lag + 1, name=column.name, value=value)
+
+
+def planned_series(data: Dataset, table: Table | None) -> Iterator[PlannedSeries]:
+    """Each series of some new rows, or else of the model's own."""
+    order = slice(None) if table is None else time_order(data, table)
+    timeline = data.table.timeline if table is None else new_timeline(data, table, order)
+    table = data.table if table is None else table
+    known, rows = _own_columns(data, table), np.arange(table.n_rows)[order]
+    rows = np.append(rows, NO_ROW)[timeline.rows]  # now for each slot
+    has_targets = np.append(~np.any([each.missing for each in known.targets], axis=0), False)[rows]
+    groups, ends = new_groups(data, table), np.cumsum(np.bincount(timeline.series))[:-1]
+    for name, slots in zip(timeline.names, np.split(np.arange(rows.size), ends), strict=False):
+        past, later = np.split(slots, [np.flatnonzero(has_targets[slots]).max(initial=-1) + 1])
+        moves = np.diff(timeline.times[np.append(past[-1:], later)]).clip(1)
+        ahead = moves.cumsum() if past.size else moves[:0]
+        planned = np.full(min(ahead.max(initial=0), MAX_FORECAST + 1), NO_ROW)
+        planned[ahead[ahead <= planned.size] - 1] = rows[later[: (ahead <= planned.size).sum()]]
+        clock = timeline.clock and _taken(timeline.clock, timeline.rows[past])
+        own = Timeline(
+            np.arange(past.size),
+            np.zeros(past.size, int),
+            timeline.stretches[past],
+            timeline.times[past],
+            (name,),
+            clock,
+            timeline.spacing,
+        )
+        history, plan = (
+            known.with_columns(_taken(column, each) for column in known.columns)
+            for each in (rows[past], planned)
+        )
+        labels = {column.name: column.text_at(rows[slots[0]]) for column in groups}
+        yield PlannedSeries(history, plan, own, rows[past], labels)
+
+
+def _taken(column: Column, rows: np.ndarray) -> Column:
+    return column.but(values=np.where(rows == NO_ROW, np.nan, column.values[rows]))
+
+
+def _own_columns(data: Dataset, table: Table) -> Table:
+    """The targets and the raw inputs, taken from a table.
+
+    Each raw column has all the lags at which the model needs it, if only for a formula.
+    """
+    own, lags = data.table, dict[str, set[int]]()
+    for source in own.sources:
+        for column in [source] if source.role == "target" else own.columns_behind([source]):
+            lags.setdefault(column.name, set()).update(own.lags_of(source))
+    needed = [c for c in own.columns if c.role == "target" or c.name in lags]
+    found, columns = stepped_like(data, table, needed), []
+    for model in needed:
+        values = np.where(table.excluded, np.nan, found[model.name].values)
+        role = "target" if model.role == "target" else "input"
+        columns.append(found[model.name].but(unit=model.unit, role=role, values=values))
+    return Table(columns=tuple(columns), lags={name: tuple(sorted(lags[name])) for name in lags})
+
+
+def check_plan(known: Table, plan: Table) -> None:
+    """Refuse a plan that has text for a number, or a class that the known rows lack."""
+    for own, planned in zip(known.columns, plan.columns, strict=True):
+        if planned.is_text and not own.is_text:
+            message = _("Column {name} holds numbers, and “{word}” is not one.")
+            raise InputError(message.format(name=own.name, word=short_listing(planned.labels)))
+        if (is_unseen := planned.values >= len(own.labels)).any() and own.is_text:
+            message = _("Column {name} has no class “{word}”; its classes are {classes}.")
+            word, classes = planned.text_at(int(is_unseen.argmax())), short_listing(own.labels)
+            raise InputError(message.format(name=own.name, word=word, classes=classes))
