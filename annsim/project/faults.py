@@ -18,7 +18,7 @@ from annsim.project.edits import setup, wiring
 from annsim.project.edits.clock import has_typed_input, ticked
 from annsim.project.model import learned_targets, needs_targets
 from annsim.project.project import Project
-from annsim.project.templates.registry import template_for
+from annsim.project.templates.registry import template_for, with_usual_network
 from annsim.rules.refusal import Refusal
 
 
@@ -45,6 +45,8 @@ def find_faults(project: Project) -> list[Fault]:
     Only the first kind found is returned: model, then data, then recipe, as each depends on the one
     before.
     """
+    if not all(stage.rule.problem.needs_data for stage in project.recipe):
+        return _faults_without_data(project)
     return _model_faults(project) or list(_data_faults(project)) or list(_recipe_faults(project))
 
 
@@ -71,7 +73,18 @@ def is_runnable(project: Project) -> bool:
     return not (project.stage.rule.problem.has_states or _model_faults(project))
 
 
+def _faults_without_data(project: Project) -> list[Fault]:
+    """The faults of a recipe with a rule whose problem is not posed by a table."""
+    rule = next(stage.rule for stage in project.recipe if not stage.rule.problem.needs_data)
+    if len(project.recipe) > 1:
+        return [Fault(_("{rule} runs alone; remove the other stages.").format(rule=rule.name))]
+    refusal = rule.check_source(project) or rule.check_network(project.network, 0)
+    return [Fault(refusal.sentence, refusal.layer, _fix_for(refusal, 0))] if refusal else []
+
+
 def _model_faults(project: Project) -> list[Fault]:
+    if not project.stage.rule.problem.needs_data:
+        return [Fault(_("{rule} gives no answer for a row.").format(rule=project.stage.rule.name))]
     if project.data is not None and not any(
         stage.rule.problem.has_network for stage in project.recipe
     ):
@@ -300,8 +313,7 @@ def _fix_for(refusal: Refusal, index: int) -> Fix | None:
 
 
 def _rebuilt(project: Project, index: int) -> Project:
-    name = project.recipe[index].rule.name
-    return template_for(name).apply(project, name)
+    return with_usual_network(project, project.recipe[index].rule.name)
 
 
 def _example_fix(rule_name: str) -> Fix:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
+from annsim.bench.bench import Bench
+from annsim.bench.preparation import Preparation
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -61,6 +63,8 @@ class Project(Value):
     class_weights: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)
     # the record of the automatic fit, in a project from version 0.1
     choice: AutoFitResult | None = None
+    bench: Bench | None = None  # a plant to control, which stands in for the data
+    preparation: Preparation | None = None  # derived from the bench: see `runs/preparing.py`
     data: Dataset | None = None
 
     @model_validator(mode="after")

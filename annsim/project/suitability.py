@@ -16,7 +16,9 @@ def refusal_reasons(project: Project) -> dict[str, str]:
         name: [fault.sentence for fault in find_faults(setup.with_rule(alone, name))]
         for name in RULES
     }
-    common = set.intersection(*map(set, sentences.values()))
+    needs_data = project.stage.rule.problem.needs_data
+    alike = [set(sentences[name]) for name in RULES if RULES[name].problem.needs_data == needs_data]
+    common = set.intersection(*alike)
     return {
         name: next((sentence for sentence in found if sentence not in common), "")
         for name, found in sentences.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import ClassVar, get_args
+from typing import Any, ClassVar, get_args
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from annsim.engine.learning.run import RuleKernels, Run
 from annsim.engine.passes.plan import first_units
 from annsim.errors import InputError
 from annsim.i18n import _, paragraph_of
+from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.clocks import EPOCHS, Clock
 from annsim.rules.measures import ERRORS, Measure
-from annsim.rules.problems import Fitting, Problem
+from annsim.rules.problems import Fitting, Problem, ProblemSource
 from annsim.rules.refusal import Refusal
 from annsim.rules.step_table import StepTable, TakenStep
 from annsim.value import Value
@@ -107,6 +108,18 @@ class Rule(Value):
     def check_data(self, data: Dataset) -> Refusal | None:
         """Why the rule cannot learn from this data, or None if it can."""
         return self.problem.check_data(data)
+
+    def check_source(self, source: ProblemSource) -> Refusal | None:
+        """Why a project poses no problem for a rule that needs no data, or None if it does."""
+        return None
+
+    def is_prepared(self, source: ProblemSource) -> bool:
+        """Whether the project holds all that `prepare` would derive."""
+        return True
+
+    def prepare(self, source: ProblemSource, control: JobControl) -> dict[str, Any]:
+        """Do any slow work that comes before a run. Returns the project's fields that hold it."""
+        return {}
 
     def kernels(self, problem: Problem) -> RuleKernels:
         """The rule's step and the layout of its state, for a problem that passed both checks."""

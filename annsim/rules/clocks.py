@@ -50,6 +50,9 @@ class Clock:
     final_reasons: ClassVar[tuple[str, ...]] = ()
     # The reasons to stop that leave no result for the rule to remark on.
     premature_reasons: ClassVar[tuple[str, ...]] = ()
+    # Whether a run that diverges stays as it stopped, to be looked at. If not, it goes back to the
+    # last whole tick, and its rule state is dropped.
+    keeps_diverged_state: ClassVar[bool] = False
 
     def stop_sentences(self, count: int) -> dict[str, str]:
         """For each reason to stop after `count` ticks, a sentence with {epoch} to fill in."""

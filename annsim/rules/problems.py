@@ -11,6 +11,8 @@ from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
+from annsim.bench.bench import Bench
+from annsim.bench.preparation import Preparation
 from annsim.data.coding import Coding, NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
@@ -33,7 +35,19 @@ class ProblemSource(Protocol):
     def dataset(self) -> Dataset: ...
 
     @property
+    def data(self) -> Dataset | None: ...
+
+    @property
+    def bench(self) -> Bench | None: ...
+
+    @property
+    def preparation(self) -> Preparation | None: ...
+
+    @property
     def seed(self) -> int: ...
+
+    @property
+    def start_weights(self) -> np.ndarray | None: ...
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,11 @@ class Problem:
     def posed_by(cls, source: ProblemSource) -> Self:
         """The problem that a project poses: by default, that of its network and its data."""
         return cls.of(source.network, source.dataset)
+
+    @classmethod
+    def epoch_length(cls, source: ProblemSource) -> int:
+        """How many samples an epoch presents."""
+        return source.data.rows(Subset.training).size if source.data else 0
 
     @classmethod
     def of(cls, network: Network, data: Dataset) -> Self:

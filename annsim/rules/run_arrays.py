@@ -44,6 +44,7 @@ def new_run(
         vectors=vectors,
         table=aligned_zeros(*kernels.table),
         scratch=aligned_zeros(kernels.scratch),
+        apparatus=kernels.apparatus,
     )
 
 

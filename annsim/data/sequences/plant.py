@@ -26,6 +26,7 @@ class DifferenceEquation:
 
     lags: dict[str, tuple[int, ...]]  # of "u" and "y"
     lead: int  # 1 if it was typed as y(k+1) = …, so that its own k is one behind
+    formula: str  # the right side, with u_1 for the input at lag 1, and so on
     right_side: Callable[[Mapping[str, Any]], np.ndarray]
 
     def next_output(self, u: np.ndarray, y: np.ndarray, start: float, k: int) -> float:
@@ -62,7 +63,7 @@ def parse_equation(text: str) -> DifferenceEquation:
     formula = _TERM.sub(as_variable, right)
     right_side = compile_formula(formula, typed=right.strip(), names="y(k), u(k-1), k")
     equation = DifferenceEquation(
-        {name: tuple(sorted(found)) for name, found in lags.items()}, lead, right_side
+        {name: tuple(sorted(found)) for name, found in lags.items()}, lead, formula, right_side
     )
     equation.next_output(np.zeros(1), np.zeros(1), 0.0, 0)  # finds any name that is unknown
     if not any(lags.values()):

@@ -73,14 +73,14 @@ class Reason(IntEnum):
     """Why the loop returned. The names are the public values of `stopped_by`."""
 
     paused = 0
-    diverged = 1
-    goal = 2
+    diverged = Outcome.DIVERGED.value
+    goal = 1
     mu_max = Outcome.MU_MAX.value
     no_descent = Outcome.NO_DESCENT.value
     finished = Outcome.FINISHED.value
     stable = Outcome.STABLE.value
     cycle = Outcome.CYCLE.value
-    epochs = 8
+    epochs = 2
     time = 9
     min_grad = 10
     validation = 11

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class Run(NamedTuple):
     vectors: Matrix
     table: Matrix
     scratch: Vector
+    apparatus: tuple[Any, ...] = ()
 
 
 @view_kernel
@@ -64,6 +65,7 @@ class Outcome(IntEnum):
     FINISHED = 5  # a design is complete, and has nothing to iterate
     STABLE = 6  # another step would change nothing
     CYCLE = 7  # an earlier state has returned
+    DIVERGED = 8  # what the rule runs has grown without bound, though the weights are finite
 
 
 Assess = Callable[[Run], None]
@@ -87,3 +89,6 @@ class RuleKernels:
     table: tuple[int, int] = (0, 0)  # the shape of any other rule state, which starts as zeros
     scratch: int = 0  # the length of `run.scratch`
     decay: float = 0.0  # the strength of the weight penalty
+    # Any further arrays that the step needs and that are not saved, such as a plant to control.
+    # Nest them in plain tuples: the loop is compiled and cached for their types.
+    apparatus: tuple[Any, ...] = ()

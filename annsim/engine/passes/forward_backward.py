@@ -127,6 +127,26 @@ def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int)
     fill_vacant(weights, layer, by_unit(plan.a, layer, count), 0.0)
 
 
+@inline_kernel
+def forward_layer(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
+    """Fill n and a for one layer, from the outputs of the units that feed it."""
+    if layer.is_distance:
+        _forward_by_distance(plan, weights, layer, count)
+    elif layer.is_choice:
+        forward_by_choice(plan, weights, layer, count, FAR_AWAY)
+    else:
+        n = by_unit(plan.n, layer, count)
+        has_bias, biases = layer.bias != NO_BIAS, _biases(weights, layer)
+        for unit in range(biases.size):
+            fill(n[unit], biases[unit] if has_bias else 0.0)
+        for index in range(layer.links_from, layer.links_to):
+            link = plan.links[index]
+            add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
+        activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+    if layer.has_off:
+        _zero_off_units(plan, plan.a, layer.unit, layer.size, count)
+
+
 @large_kernel
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them.
@@ -143,27 +163,41 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
         _rows_to_columns(contexts, plan.tape.past, rows)
 
     for layer in plan.layers:
-        if layer.is_distance:
-            _forward_by_distance(plan, weights, layer, count)
-        elif layer.is_choice:
-            forward_by_choice(plan, weights, layer, count, FAR_AWAY)
-        else:
-            n = by_unit(plan.n, layer, count)
-            has_bias, biases = layer.bias != NO_BIAS, _biases(weights, layer)
-            for unit in range(biases.size):
-                fill(n[unit], biases[unit] if has_bias else 0.0)
-            for index in range(layer.links_from, layer.links_to):
-                link = plan.links[index]
-                add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
-            activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
-        if layer.has_off:
-            _zero_off_units(plan, plan.a, layer.unit, layer.size, count)
+        forward_layer(plan, weights, layer, count)
 
 
 @inline_kernel
 def clear_deltas(plan: Plan, count: int) -> None:
     for layer in plan.layers:
         fill(block(plan.delta, layer, count), 0.0)
+
+
+@inline_kernel
+def backward_layer(
+    plan: Plan, weights: Vector, layer: Record, count: int, holds_delta: bool, to_inputs: bool
+) -> None:
+    """Turn the error at one layer into its δ, and pass that on to the units that feed it.
+
+    The input units have nothing to learn, so it reaches them only with `to_inputs`.
+    """
+    if not holds_delta:
+        n, a = block(plan.n, layer, count), block(plan.a, layer, count)
+        through_derivative(layer, n, a, block(plan.delta, layer, count), count)
+    if layer.has_off:
+        _zero_off_units(plan, plan.delta, layer.unit, layer.size, count)
+    delta = by_unit(plan.delta, layer, count)
+    if layer.is_distance:
+        fill_vacant(weights, layer, delta, 0.0)
+    for index in range(layer.links_from, layer.links_to):
+        link = plan.links[index]
+        if link.unit < plan.n_inputs and not to_inputs:
+            continue
+        reaching_source = by_unit(plan.delta, link, count)
+        if layer.is_distance:
+            source = by_unit(plan.a, link, count)
+            pass_back(plan, weights, layer, link, source, delta, reaching_source)
+        else:
+            add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
 
 
 @large_kernel
@@ -175,39 +209,31 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
     """
     for position in range(plan.layers.size - 1, -1, -1):
         layer = plan.layers[position]
-        if not (outputs_hold_delta and layer.is_output):
-            n, a = block(plan.n, layer, count), block(plan.a, layer, count)
-            through_derivative(layer, n, a, block(plan.delta, layer, count), count)
-        if layer.has_off:
-            _zero_off_units(plan, plan.delta, layer.unit, layer.size, count)
-        delta = by_unit(plan.delta, layer, count)
+        holds_delta = outputs_hold_delta and layer.is_output != 0
+        backward_layer(plan, weights, layer, count, holds_delta, plan.tape.feeds.size > 0)
+
+
+@inline_kernel
+def add_layer_increments(
+    plan: Plan, weights: Vector, layer: Record, count: int, increments: Vector
+) -> None:
+    """Add one layer's Σ δ·∂n/∂w: Σ δ·aᵀ for a weighted sum's link, and Σ δ for a bias."""
+    delta = by_unit(plan.delta, layer, count)
+    for index in range(layer.links_from, layer.links_to):
+        link = plan.links[index]
+        source = by_unit(plan.a, link, count)
         if layer.is_distance:
-            fill_vacant(weights, layer, delta, 0.0)
-        for index in range(layer.links_from, layer.links_to):
-            link = plan.links[index]
-            if link.unit < plan.n_inputs and not plan.tape.feeds.size:  # it has nothing to learn
-                continue
-            reaching_source = by_unit(plan.delta, link, count)
-            if layer.is_distance:
-                source = by_unit(plan.a, link, count)
-                pass_back(plan, weights, layer, link, source, delta, reaching_source)
-            else:
-                add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
+            add_distance_increments(plan, weights, layer, link, source, delta, increments)
+        else:
+            add_product_transposed(link_matrix(increments, layer, link), delta, source)
+    if layer.bias != NO_BIAS:
+        biases = _biases(increments, layer)
+        for unit in range(biases.size):
+            biases[unit] += total(delta[unit])
 
 
 @large_kernel
 def add_increments(plan: Plan, weights: Vector, count: int, increments: Vector) -> None:
-    """Add Σ δ·∂n/∂w to `increments`: Σ δ·aᵀ for a weighted sum's link, and Σ δ for a bias."""
+    """Add Σ δ·∂n/∂w of every layer to `increments`."""
     for layer in plan.layers:
-        delta = by_unit(plan.delta, layer, count)
-        for index in range(layer.links_from, layer.links_to):
-            link = plan.links[index]
-            source = by_unit(plan.a, link, count)
-            if layer.is_distance:
-                add_distance_increments(plan, weights, layer, link, source, delta, increments)
-            else:
-                add_product_transposed(link_matrix(increments, layer, link), delta, source)
-        if layer.bias != NO_BIAS:
-            biases = _biases(increments, layer)
-            for unit in range(biases.size):
-                biases[unit] += total(delta[unit])
+        add_layer_increments(plan, weights, layer, count, increments)

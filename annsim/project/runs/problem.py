@@ -20,6 +20,8 @@ def without_mismatched_rule_state(project: Project) -> Project:
     run = project.run
     if run is None or run.memory is None or find_faults(project):
         return project
+    if not project.stage.rule.is_prepared(project):
+        return project.but(run=None)
     kernels, rule_state = project.stage.rule.kernels(problem_of(project)), run.memory
     shape = kernels.table if np.prod(kernels.table) else None
     fits = (

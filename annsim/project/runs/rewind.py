@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annsim.data.split import Subset
 from annsim.engine.learning.history import History, buckets_used
 from annsim.project.project import Project
 from annsim.project.runs.checkpoints import has_same_setup, with_positions_of
@@ -42,8 +41,7 @@ def step_before(project: Project, position: Position, *, by_sample: bool) -> Pos
     epoch, cursor = position
     if cursor > 0 or epoch == 0:
         return epoch, max(cursor - 1, 0)
-    n_rows = project.data.table.n_rows if project.data else 0  # at least an epoch's length
-    return epoch - 1, n_rows if by_sample else 0
+    return epoch - 1, project.stage.rule.problem.epoch_length(project) if by_sample else 0
 
 
 def replay(
@@ -69,7 +67,7 @@ def replay(
     if trainer.position > wanted or trainer.is_finished:
         return reached
     rows_per_step = max(trainer.position[1] - presented, 1)
-    last_cursor = min(cursor, reached.dataset.rows(Subset.training).size - 1)
+    last_cursor = min(cursor, reached.stage.rule.problem.epoch_length(reached) - 1)
     trainer.advance((last_cursor - trainer.position[1]) // rows_per_step)
     return trainer.snapshot()
 

@@ -21,6 +21,7 @@ from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.runs import checkpoints
 from annsim.project.runs.monitor import new_monitor, weight_history_arrays
+from annsim.project.runs.preparing import prepared
 from annsim.project.runs.problem import problem_of
 from annsim.project.runs.runaway import is_running_away, next_look
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
@@ -57,6 +58,7 @@ class Trainer:
         step than the original run. `kernels` stand in for the rule's own.
         """
         check_trainable(project)
+        project = prepared(project)
         self._given_kernels = kernels
         self._steps_per_slice, self._is_replay, self._clock = 1, is_replay, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
@@ -83,6 +85,12 @@ class Trainer:
         stop = self._project.recipe[self._stage].stop
         return self._progress.cursor == 0 and stop.pauses_after(self.epoch - self._stage_start)
 
+    @property
+    def _has_lost_state(self) -> bool:
+        """Whether the run has diverged in a way that leaves no state worth keeping."""
+        clock = self._project.stage.rule.clock
+        return self.reason == Reason.diverged and not clock.keeps_diverged_state
+
     def advance(self, steps: int = NEVER, until_epoch: int = NEVER) -> None:
         """Take up to `steps` steps, pausing at `until_epoch`."""
         if self.is_finished:
@@ -91,7 +99,7 @@ class Trainer:
         with blas_threads():
             self._run_loop(int(self._progress.steps) + steps, until_epoch)
         self._tally.seconds += self._clock() - started
-        if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
+        if self._has_lost_state or not np.isfinite(self.run.weights).all():
             self._return_to_finite_weights()
         elif self.is_finished and self._stage + 1 < len(self._project.recipe):
             self._begin_next_stage()
@@ -183,7 +191,7 @@ class Trainer:
 
     def _rule_state(self) -> RuleState | None:
         run, kernels = self.run, self._kernels
-        if self.reason == Reason.diverged or not np.isfinite(run.numbers).all():
+        if self._has_lost_state or not np.isfinite(run.numbers).all():
             return None
         return RuleState(
             steps=self._progress.steps,

@@ -8,6 +8,7 @@ from annsim.discovery import modules_of
 from annsim.errors import InputError
 from annsim.i18n import _, language, listing
 from annsim.project.project import Project
+from annsim.project.templates import control
 from annsim.project.templates.base import Template
 from annsim.rules.registry import rule_named
 
@@ -20,6 +21,7 @@ _found: list[Template] = [
     for template in getattr(module, "TEMPLATES", ())
 ]
 TEMPLATES = {template.name: template for template in sorted(_found, key=lambda t: t.order)}
+TEMPLATES_WITHOUT_DATA = {"control": control.CONTROL}
 
 
 def template_named(name: str) -> Template:
@@ -67,10 +69,19 @@ def untouched_template(project: Project) -> Template | None:
 
 
 def template_for(rule_name: str) -> Template:
-    """The template that a rule names as its usual network."""
-    return TEMPLATES[rule_named(rule_name).template]
+    """The template that a rule names as its usual network for a table."""
+    rule = rule_named(rule_name)
+    if not rule.problem.needs_data:
+        raise InputError(_("{rule} does not learn from a table.").format(rule=rule_name))
+    return TEMPLATES[rule.template]
+
+
+def with_usual_network(project: Project, rule_name: str) -> Project:
+    """An untrained project with a rule's usual network, and an example if it needs one."""
+    name = rule_named(rule_name).template
+    return (TEMPLATES.get(name) or TEMPLATES_WITHOUT_DATA[name]).apply(project, rule_name)
 
 
 def example_for(rule_name: str) -> Project:
     """A small project that a rule can learn, ready to train."""
-    return template_for(rule_name).apply(Project(), rule_name)
+    return with_usual_network(Project(), rule_name)

@@ -1,7 +1,6 @@
 """The online rule of the diagonal recurrent network, in which a neuron feeds back only to itself.
 
-So each weight into the hidden layer acts on one neuron, and needs one sensitivity: p for a
-self-weight, and q for the others. They are kept in one vector that is laid out like w.
+`engine/passes/diagonal.py` carries its sensitivities p and q from one time step to the next.
 """
 
 from typing import ClassVar, Literal
@@ -9,14 +8,14 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, fill
-from annsim.engine.passes.activate import through_derivative
+from annsim.engine.passes.diagonal import bound_self_weights, loop_of, update_sensitivities
 from annsim.engine.passes.forward_backward import block, link_matrix
-from annsim.engine.passes.plan import NO_BIAS, Plan
+from annsim.engine.passes.plan import NO_BIAS
 from annsim.engine.passes.through_time import step_forward
 from annsim.i18n import N_, _
 from annsim.network.activations import ActivationForm
@@ -29,8 +28,6 @@ from annsim.rules.recurrent import FAMILY
 from annsim.rules.recurrent.online import note_estimate, remember, resume, table_shape
 from annsim.rules.refusal import Refusal
 from annsim.rules.second_order.matrix_rule import squared_error_measure
-
-LARGEST_SELF_WEIGHT = 0.99  # below 1, a neuron forgets, and its sensitivities stay bounded
 
 
 class DiagonalRecurrent(Rule):
@@ -118,7 +115,7 @@ def diagonal_step(run: Run, assess: Assess) -> int:
         # The rows in between are not learned from, but time passes in them.
         for step in range(min(time, row), row + 1):
             step_forward(run.plan, run.weights, run.samples.inputs, step)
-            _update_sensitivities(run.plan, run.weights, sensitivity)
+            update_sensitivities(run.plan, run.weights, run.plan.layers[0], sensitivity)
         note_estimate(run, row)
         _learn(run, run.samples.targets[row], sensitivity)
         time = row + 1
@@ -127,41 +124,12 @@ def diagonal_step(run: Run, assess: Assess) -> int:
 
 
 @inline_kernel
-def _loop_of(plan: Plan, hidden: Record) -> Record:
-    """The hidden layer's delayed link, which is the link that comes from context units."""
-    index = hidden.links_from
-    while plan.links[index].unit < plan.is_on.size:
-        index += 1
-    return plan.links[index]
-
-
-@inline_kernel
-def _update_sensitivities(plan: Plan, weights: Vector, sensitivity: Vector) -> None:
-    """Advance the sensitivities by one time step: p = f′·(h(k−1) + d·p) and q = f′·(x + d·q)."""
-    hidden = plan.layers[0]
-    loop, slope = _loop_of(plan, hidden), block(plan.delta, hidden, 1)
-    fill(slope, 1.0)
-    through_derivative(hidden, block(plan.n, hidden, 1), block(plan.a, hidden, 1), slope, 1)
-    for j in range(hidden.size):
-        own = loop.weight + j * loop.size + j
-        d, f = weights[own], slope[j] * plan.is_on[hidden.unit + j]
-        sensitivity[own] = f * (plan.a[loop.unit + j] + d * sensitivity[own])
-        for link in plan.links[hidden.links_from : hidden.links_to]:
-            if link.unit != loop.unit:
-                q, x = link_matrix(sensitivity, hidden, link)[j], block(plan.a, link, 1)
-                for i in range(x.size):
-                    q[i] = f * (x[i] + d * q[i])
-        if hidden.bias != NO_BIAS:
-            sensitivity[hidden.bias + j] = f * (1.0 + d * sensitivity[hidden.bias + j])
-
-
-@inline_kernel
 def _learn(run: Run, targets: Vector, sensitivity: Vector) -> None:
     """Apply Δw = lr·Σ e·∂y/∂w, computed from the old weights. Leave g = −Σ e·∂y/∂w in the run."""
     lr, is_adaptive = run.settings
     plan, weights, gradient = run.plan, run.weights, run.gradient
     hidden, output = plan.layers[0], plan.layers[1]
-    loop, readout = _loop_of(plan, hidden), plan.links[output.links_from]
+    loop, readout = loop_of(plan, hidden), plan.links[output.links_from]
     v, h = link_matrix(weights, output, readout), block(plan.a, hidden, 1)
     fill(gradient, 0.0)
     steepness = 0.0  # ‖∂y/∂w‖²
@@ -186,10 +154,7 @@ def _learn(run: Run, targets: Vector, sensitivity: Vector) -> None:
 
     rate = 0.5 / (1e-6 + steepness) if is_adaptive else lr
     add_scaled(weights, -rate, gradient)
-    for j in range(hidden.size):
-        own = loop.weight + j * loop.size + j
-        if plan.trainable[own]:
-            weights[own] = min(max(weights[own], -LARGEST_SELF_WEIGHT), LARGEST_SELF_WEIGHT)
+    bound_self_weights(plan, weights, hidden)
 
 
 @inline_kernel

@@ -1,0 +1,108 @@
+"""The scores of a control trial, in the plant's own units and from its true output."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from annsim.bench.bench import Bench
+from annsim.i18n import N_
+from annsim.rules.control.signals import MOVE_COST
+from annsim.rules.control.trace import Trace
+
+LoopStatus = Literal["stable", "oscillating", "diverged"]
+STATUS_TITLES = {
+    "stable": N_("stable"),
+    "oscillating": N_("oscillating"),
+    "diverged": N_("diverged"),
+}
+RISE_FROM, RISE_TO, SETTLED_WITHIN = 0.1, 0.9, 0.02  # shares of a jump
+LEAST_SWING = 0.1  # the scaled range of y below which a loop is not called oscillating
+
+
+@dataclass(frozen=True)
+class JumpScores:
+    """How the output followed one jump of the reference. Times are in seconds; None is never."""
+
+    at: int  # the step of the jump
+    overshoot: float  # in per cent of the jump
+    rise: float | None
+    settling: float | None
+    final_error: float
+
+
+@dataclass(frozen=True)
+class TrialScores:
+    """The scores of a trial. After divergence it has only a status and `diverged_at`."""
+
+    status: LoopStatus
+    cost: float | None = None  # the mean of |r − y| + 0.5·|Δu|, scaled
+    iae: float | None = None
+    ise: float | None = None
+    itae: float | None = None
+    effort: float | None = None  # Σ|Δu|
+    saturated: float | None = None  # the share of steps with u at a limit
+    steps: tuple[JumpScores, ...] | None = None
+    diverged_at: int | None = None
+
+
+def trial_scores(trace: Trace) -> TrialScores | None:
+    """The scores of the steps that a trace has, or None if it has none yet."""
+    if trace.has_diverged:
+        return TrialScores("diverged", diverged_at=len(trace))
+    if not len(trace):
+        return None
+    bench, errors = trace.bench, np.abs(trace.r - trace.y)
+    effort = np.abs(np.diff(trace.u, prepend=bench.start_input)).sum()
+    cost = errors.sum() / bench.output_scale.half_width
+    cost += MOVE_COST * effort / bench.input_scale.half_width
+    stretches = _stretches(bench, len(trace))
+    since = np.concatenate([np.arange(end - start) for start, end in stretches]) * bench.sample_time
+    with_levels = [] if isinstance(bench.reference, str) else stretches
+    is_oscillating = any(_oscillates(trace, *stretch) for stretch in with_levels)
+    return TrialScores(
+        status="oscillating" if is_oscillating else "stable",
+        cost=float(cost / len(trace)),
+        iae=float(bench.sample_time * errors.sum()),
+        ise=float(bench.sample_time * errors @ errors),
+        itae=float(bench.sample_time * since @ errors),
+        effort=float(effort),
+        saturated=float(trace.is_at_limit.mean()),
+        steps=tuple(jump for stretch in with_levels if (jump := _jump_scores(trace, *stretch))),
+    )
+
+
+def _stretches(bench: Bench, n_steps: int) -> list[tuple[int, int]]:
+    """The (first step, end) of each stretch in which the level, the load and the gain all stay."""
+    levels = [] if isinstance(bench.reference, str) else [bench.references]
+    held = np.array([*levels, bench.loads, bench.plant_gains])[:, :n_steps]
+    changes = np.flatnonzero(np.diff(held).any(axis=0)) + 1
+    return list(pairwise([0, *changes.tolist(), n_steps]))
+
+
+def _oscillates(trace: Trace, start: int, end: int) -> bool:
+    """Whether y still swings in the last third of a stretch, in the last third of the trial."""
+    tail = trace.y[end - (end - start) // 3 : end] / trace.bench.output_scale.half_width
+    if 3 * end <= 2 * trace.bench.steps or not tail.size:
+        return False
+    swing = np.ptp(tail)
+    return bool(swing > LEAST_SWING and np.abs(np.diff(tail)).sum() > 2 * swing)
+
+
+def _jump_scores(trace: Trace, start: int, end: int) -> JumpScores | None:
+    """The scores of a stretch, or None if it does not begin with a jump of the reference."""
+    bench, level = trace.bench, trace.bench.references[start]
+    jump = level - (bench.references[start - 1] if start else bench.start_output)
+    if jump == 0:
+        return None
+    progress = 1 - (level - trace.y[start:end]) / jump
+    rise = np.argmax(progress >= RISE_TO) - np.argmax(progress >= RISE_FROM)
+    settling = np.flatnonzero(np.abs(progress - 1) > SETTLED_WITHIN).max(initial=-1) + 1
+    return JumpScores(
+        at=start,
+        overshoot=float(100 * max(progress.max() - 1, 0)),
+        rise=float(rise * bench.sample_time) if progress.max() >= RISE_TO else None,
+        settling=float(settling * bench.sample_time) if settling < progress.size else None,
+        final_error=float(level - trace.y[end - 1]),
+    )
