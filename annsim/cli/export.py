@@ -21,7 +21,7 @@ def export(
     output
         The file to write. Its suffix chooses: .docx or .html for a report, .xlsx for a workbook
         that computes the model, .txt or .tex for the equation, .py, .c or .m for a function, or
-        .onnx.
+        .onnx. The code of a sequence's model, or of a controller, has init and step.
     """
     from annsim.export import formats
     from annsim.project.lessons.catalogue import load

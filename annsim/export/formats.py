@@ -6,19 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING
 
 from annsim.analysis.model.equation import linear_equations
 from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
-from annsim.export.expression.computation import (
-    check_formula,
-    check_stateless,
-    describe,
-    warnings_for,
-)
+from annsim.export.expression.computation import describe, warnings_for
+from annsim.export.expression.control.controller import controller_warnings
 from annsim.export.expression.details import describe_with_details
+from annsim.export.expression.exportable import check_formula, check_stateless
 from annsim.export.expression.program import check_program, copied_past, program_of
 from annsim.export.report.word.seal import is_sealed
 from annsim.export.writers.c_code import c_code
@@ -28,6 +24,7 @@ from annsim.export.writers.python_code import python_code
 from annsim.export.writers.raw_equation import raw_equation
 from annsim.files import replacing
 from annsim.i18n import N_, _, listing
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 
@@ -37,10 +34,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ExportRequest:
-    """The file to export to, and the event that cancels the export."""
+    """The file to export to, and what cancels the export."""
 
     path: Path
-    stop: Event  # set if the user cancels
+    stop: JobControl  # set if the user cancels
 
 
 @dataclass(frozen=True)
@@ -56,6 +53,17 @@ class Format:
     @property
     def holds_model(self) -> bool:
         return self.check is not None
+
+    def is_offered(self, project: Project) -> bool:
+        """Whether the menu offers it. A controller has only code and reports."""
+        return self.check in (None, check_program) if project.bench else project.data is not None
+
+    def warnings(self, project: Project) -> list[str]:
+        """The warnings for whoever passes the file on."""
+        if not self.holds_model:
+            return []
+        own = controller_warnings(project) if project.bench else warnings_for(project)
+        return list(dict.fromkeys([*own, *self.copied_rows(project)]))
 
     def copied_rows(self, project: Project) -> list[str]:
         """A warning for each way in which the file would hold rows of the user's data."""
@@ -93,8 +101,16 @@ def _equations(write: Callable[..., str], project: Project) -> bytes:
     return write(computation, linear, None if is_short_already else raw_equation(project)).encode()
 
 
+def _python(project: Project, request: ExportRequest) -> bytes:
+    return python_code(program_of(project, request.stop)).encode()
+
+
+def _c(project: Project, request: ExportRequest) -> bytes:
+    return c_code(program_of(project, request.stop)).encode()
+
+
 def _matlab(project: Project, request: ExportRequest) -> bytes:
-    return matlab_code(program_of(project), function_name(request.path.stem)).encode()
+    return matlab_code(program_of(project, request.stop), function_name(request.path.stem)).encode()
 
 
 def _report(project: Project, request: ExportRequest, is_for_word: bool) -> "Report":
@@ -122,21 +138,14 @@ FORMATS = {
     ".xlsx": Format(N_("Workbook that computes the model…"), _workbook, check_stateless),
     ".txt": Format(N_("Equation as text…"), _text, check_formula),
     ".tex": Format(N_("Equation as LaTeX…"), _latex, check_formula),
-    ".py": Format(
-        N_("Python function…"),
-        lambda p, _request: python_code(program_of(p)).encode(),
-        check_program,
-        is_named_in_code=True,
-    ),
-    ".c": Format(
-        N_("C function…"), lambda p, _request: c_code(program_of(p)).encode(), check_program
-    ),
+    ".py": Format(N_("Python function…"), _python, check_program, is_named_in_code=True),
+    ".c": Format(N_("C function…"), _c, check_program),
     ".m": Format(N_("MATLAB function…"), _matlab, check_program, is_named_in_code=True),
     ".onnx": Format(N_("ONNX model…"), _onnx, check_stateless),
 }
 
 
-def export(project: Project, path: Path, stop: Event | None = None) -> list[str]:
+def export(project: Project, path: Path, stop: JobControl | None = None) -> list[str]:
     """Write the project in the format of the path's suffix, and return any warnings.
 
     Once `stop` is set, it raises InterruptedError and writes nothing.
@@ -157,15 +166,14 @@ def export(project: Project, path: Path, stop: Event | None = None) -> list[str]
             "choose another name."
         )
         raise InputError(message.format(file=path))
-    chosen, request = FORMATS[suffix], ExportRequest(path, stop or Event())
+    chosen, request = FORMATS[suffix], ExportRequest(path, stop or JobControl())
     contents = chosen.contents(project, request)
     if request.stop.is_set():
         raise InterruptedError
     with replacing(path) as stream:
         stream.write(contents)
 
-    sentences = warnings_for(project) if chosen.holds_model else []
-    sentences += [each for each in chosen.copied_rows(project) if each not in sentences]
+    sentences = chosen.warnings(project)
     if suffix == ".m" and (name := function_name(path.stem)) != path.stem:
         message = _("MATLAB calls a function by its file's name, so rename it to {name}.m.")
         sentences.append(message.format(name=name))

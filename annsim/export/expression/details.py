@@ -8,12 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from annsim.data.coding import ClassCoding, NumberCoding, with_units
-from annsim.export.expression.computation import (
-    Computation,
-    check_stateless,
-    class_shares,
-    describe,
-)
+from annsim.export.expression.computation import Computation, class_shares, describe
+from annsim.export.expression.exportable import check_stateless
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
 from annsim.export.expression.transforms import TERMS, turned_back
 from annsim.i18n import _

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annsim.errors import InputError
-from annsim.export.expression.computation import (
-    Computation,
-    check_exportable,
-    describe_time_step,
-    needs_state,
-)
+from annsim.export.expression.computation import Computation, describe_time_step
+from annsim.export.expression.control.controller import controller_heading, controller_step
 from annsim.export.expression.details import describe_with_details
+from annsim.export.expression.exportable import check_exportable, needs_state
 from annsim.export.expression.notation import wrapped
 from annsim.export.expression.sequence_start import SequenceStart
 from annsim.export.expression.sequence_step import has_step, sequence_step
 from annsim.export.expression.stateful import StepFunction
 from annsim.export.expression.terms import Array, Op, Term
 from annsim.i18n import _
+from annsim.job_control import JobControl
+from annsim.project.faults import check_trainable
 from annsim.project.project import Project
+from annsim.project.runs.preparing import prepared
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,9 @@ class Program:
 
 def check_program(project: Project) -> None:
     """Raise `InputError` if the model cannot be written as code."""
+    if project.bench:
+        check_trainable(project)
+        return
     check_exportable(project)
     if needs_state(project) and not has_step(project):
         raise InputError(
@@ -64,12 +67,18 @@ def check_program(project: Project) -> None:
 
 def copied_past(project: Project) -> str | None:
     """A warning if the code holds the last rows of the data."""
-    return SequenceStart.of(project).warning if has_step(project) else None
+    return SequenceStart.of(project).warning if project.data and has_step(project) else None
 
 
-def program_of(project: Project) -> Program:
-    """The code of a project's model: each of the two functions that it can have."""
+def program_of(project: Project, control: JobControl | None = None) -> Program:
+    """The code of a project's controller, or each of the two functions that its model can have.
+
+    A controller is first tuned if it has not been, which `control` can cancel.
+    """
     check_program(project)
+    if project.bench:
+        project = prepared(project, control)
+        return Program(controller_heading(project), step=controller_step(project))
     predict = None if needs_state(project) else describe_with_details(project)
     step = sequence_step(project) if has_step(project) else None
     about = (*(predict or describe_time_step(project)).about, *filter(None, [copied_past(project)]))

@@ -5,11 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
+from annsim.data.sequences.back_tests import is_plant
 from annsim.data.steps.kinds import Season
 from annsim.data.table import Table
 from annsim.export.expression.seasons import seasons_of
 from annsim.i18n import _
+from annsim.project.model import learned_targets
+from annsim.project.prediction.reliability import reliability_of
 from annsim.project.project import Project
 
 
@@ -80,3 +84,14 @@ class SequenceStart:
             "out, export a model that was saved without its data."
         )
         return sentence if self.goes_on else None
+
+
+def never_negative(project: Project) -> set[str]:
+    """The targets whose forecast stops at 0, as annsim's does. A plant's output may go lower."""
+    table = project.dataset.table
+    if is_plant(table) or not learned_targets(project):
+        return set()
+    if table.n_rows:
+        return {c.name for c in table.targets if not (c.is_text or (c.values < 0).any())}
+    codings = reliability_of(project).targets or project.dataset.coding.targets
+    return {each.name for each in codings if isinstance(each, NumberCoding) and each.lowest >= 0}

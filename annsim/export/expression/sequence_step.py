@@ -5,11 +5,9 @@ at step k − 1, and predicts the targets of step k. A measurement that is missi
 model's own prediction, so the same function predicts one step ahead and runs free.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.column import Column
 from annsim.data.sequences.back_tests import unfed_inputs
 from annsim.data.sequences.feedback import FARTHEST
@@ -18,15 +16,13 @@ from annsim.data.steps.transforms import TRANSFORMS
 from annsim.export.expression.computation import (
     as_numbers,
     describe_time_step,
-    legend_line,
-    needs_state,
-    numbered,
-    with_classes,
 )
 from annsim.export.expression.derived import derived_term
+from annsim.export.expression.exportable import needs_state
 from annsim.export.expression.preparation import ExportedInput, class_position
-from annsim.export.expression.seasons import BEFORE, NOW, LevelTerms, look_up, time_sentence
-from annsim.export.expression.sequence_start import SequenceStart
+from annsim.export.expression.seasons import BEFORE, NOW, LevelTerms, look_up
+from annsim.export.expression.sequence_legend import classes_of, step_legend
+from annsim.export.expression.sequence_start import SequenceStart, never_negative
 from annsim.export.expression.stateful import Statements, StepFunction, Variable, When
 from annsim.export.expression.terms import Array, Assignment, Op, Term, all_of, clipped, number
 from annsim.export.expression.transforms import TERMS
@@ -54,6 +50,7 @@ class _SequenceStep:
         self._data, self._table = project.dataset, project.dataset.table
         self._computation, self._start = describe_time_step(project), SequenceStart.of(project)
         self._targets = self._table.targets if learned_targets(project) else []
+        self._floored = never_negative(project)
         self._sources = [column for column in self._table.sources if column.role == "input"]
         self._given = self._table.columns_behind(self._sources)
         self._inputs = Assignment("inputs", "", len(self._given))
@@ -91,7 +88,8 @@ class _SequenceStep:
 
         optional = (self._measured,) if self._own else ()
         arguments = (self._inputs,) * bool(self._given) + optional
-        return StepFunction(arguments, tuple(self._state), body, result, self._about(), optional)
+        about = step_legend(self._data, computation, self._start, self._given, bool(self._own))
+        return StepFunction(arguments, tuple(self._state), body, result, about, optional)
 
     def _variable(
         self, name: str, title: str, starts: np.ndarray, is_past: bool = True
@@ -139,7 +137,7 @@ class _SequenceStep:
 
     def _is_known(self, name: str, value: Term) -> list[Term]:
         """The conditions that a value is neither missing nor a code for that."""
-        are_places = as_numbers(self._classes(name)) is None
+        are_places = as_numbers(classes_of(self._data, name)) is None
         codes = [] if are_places else self._computation.preparation.codes(name)
         return [Op.FINITE(value), *(Op.UNEQUAL(value, float(code)) for code in codes)]
 
@@ -200,36 +198,27 @@ class _SequenceStep:
             value = levels.level(self._value(tap.column), NOW)
         if not exported.classes:
             return value
-        classes = self._classes(tap.column)
+        classes = classes_of(self._data, tap.column)
         are_numbers = as_numbers(classes) is not None
         places = {label: float(label) if are_numbers else at for at, label in enumerate(classes, 1)}
         return class_position([places.get(label, -1.0) for label in exported.classes], value)
-
-    def _classes(self, name: str) -> tuple[str, ...]:
-        """A column's classes, in the order that gives each its number. Its lags may have fewer."""
-        coding, taps = self._data.coding, self._table.taps
-        codings = [each for each in coding.targets if each.name == name]
-        codings += [c for c, tap in zip(coding.inputs, taps, strict=True) if tap.column == name]
-        labels = [label for c in codings if isinstance(c, ClassCoding) for label in c.classes]
-        return tuple(dict.fromkeys(labels))
 
     def _answer(self) -> Assignment:
         """Turn the network's outputs into the prediction, and keep that for the next step."""
         body, y = self._body, self._computation.y
         answers, fed = [y.at(place) for place in range(y.size)], {}
         for place, column in enumerate(self._targets):
-            levels, coding, before = (
-                self._levels[column.name],
-                self._data.coding.targets[place],
-                number(0),
-            )
+            levels, before = self._levels[column.name], number(0)
             if levels.steps.has_differences:
                 self._conditions.append(Op.PRESENT(before := self._pasts[column.name].at()))
-            learned = answers[place]
-            answers[place] = levels.value(before + learned)
-            fed[column.name] = before + (
-                _held(learned, coding) if isinstance(coding, NumberCoding) else learned
-            )
+            fed[column.name] = before + _held(y.at(place), self._data.coding.targets[place])
+            answers[place] = levels.value(before + y.at(place))
+            if column.name in self._floored:
+                title = _("{name} was never negative, so it is not forecast below 0")
+                value = body.number(
+                    f"value{place + 1}", title.format(name=column.name), answers[place]
+                )
+                answers[place] = Op.IF(Op.ABOVE(0.0, value), 0.0, value)
         if self._conditions:
             title = _("1 if this step has an answer")
             ready = body.number("ready", title, Op.IF(all_of(self._conditions), 1.0, 0.0))
@@ -240,48 +229,11 @@ class _SequenceStep:
         body += [own.update(fed[name], title=own.title) for name, own in self._own.items()]
         return result
 
-    def _about(self) -> tuple[str, ...]:
-        computation, start = self._computation, self._start
-        lines = [_("Each call of the step function is one time step k, and predicts that step.")]
-        if self._own:
-            lines.append(
-                _(
-                    "measured holds the outputs as they were measured at step k - 1. Where one is "
-                    "missing, the model's own last prediction stands in, and so it runs free."
-                )
-            )
-        if start.goes_on:
-            lines.append(_("The first call is the step after the data that the model has."))
-        elif (
-            any(self._table.series_steps(c).has_differences for c in self._targets)
-            or not self._sources
-        ):
-            lines.append(_("It starts with no past, and has no answer until it is given enough."))
-        elif self._pasts:
-            lines.append(
-                _("It starts with no past. A value that it lacks is taken as the usual one.")
-            )
-        if start.seasons:
-            lines.append(
-                _("The season follows the state's time, and there is no answer without it.")
-            )
-            lines.append(time_sentence(self._table.timeline.spacing))
-        if len(start.names) > 1:
-            lines += numbered(_("The state's series, which is 0 for any other:"), start.names)
-        by_name = {column.name: column for column in computation.columns}
-        given = [by_name[column.name] for column in self._given]
-        given = [replace(each, classes=each.classes and self._classes(each.name)) for each in given]
-        lists = [each.classes for each in given] + [each.classes for each in computation.outputs]
-        if any(as_numbers(classes) is None for classes in lists):
-            lines.append(_("A class that is text is given as its place in its list, from 1."))
-        lines += numbered(_("Inputs, in this order:"), map(legend_line, given)) if given else []
-        outputs = (with_classes(each.heading, each.classes) for each in computation.outputs)
-        lines += numbered(_("Outputs, in this order:"), outputs)
-        return (*lines, *computation.included_steps())
 
-
-def _held(value: Term, coding: NumberCoding) -> Term:
+def _held(value: Term, coding: ColumnCoding) -> Term:
     """A prediction as it is fed back: within `FARTHEST` ranges, even after it has overflowed."""
+    if not isinstance(coding, NumberCoding):
+        return value
     seen = coding.transformed or coding
     middle, far = (seen.lowest + seen.highest) / 2, FARTHEST * (seen.highest - seen.lowest)
     if coding.transform is None:

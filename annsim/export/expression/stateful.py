@@ -14,9 +14,23 @@ import numpy as np
 from annsim.export.expression.terms import Assignment, Op, Term
 
 
+class Changing(Assignment):
+    """A vector to which later statements give new values."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.size,)
+
+    def update(self, *terms: Term, title: str = "") -> "Update":
+        return Update(self.name, title, self.size, terms)
+
+    def push(self, term: Term, title: str = "") -> "Push":
+        return Push(self, term, title)
+
+
 @dataclass(frozen=True, eq=False)
-class Variable(Assignment):
-    """A field of the state: a vector that keeps its values until an `Update` or a `Push`.
+class Variable(Changing):
+    """A field of the state, which keeps its values from one call to the next.
 
     A matrix holds the past of a vector, with a row for each unit, and is read by `Op.PRODUCT`.
     """
@@ -28,22 +42,20 @@ class Variable(Assignment):
         values = np.atleast_1d(start).astype(float)
         return cls(name, title, len(values), start=values)
 
-    def update(self, *terms: Term, title: str = "") -> "Update":
-        return Update(self.name, title, self.size, terms)
-
-    def push(self, term: Term, title: str = "") -> "Push":
-        return Push(self, term, title)
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.start.shape
 
 
 class Update(Assignment):
-    """New values for the variable of this name. A unit may not read that variable's other units."""
+    """New values for the vector of this name. A unit may not read that vector's other units."""
 
 
 @dataclass(frozen=True, eq=False)
 class Push:
-    """Put a new value first in a variable, or in each of its rows, and drop the last."""
+    """Put a new value first in a vector, or in each of its rows, and drop the last."""
 
-    variable: Variable
+    variable: Changing
     term: Term
     title: str
 
@@ -59,7 +71,7 @@ class When:
 
 @dataclass(frozen=True, eq=False)
 class Repeat:
-    """Run some statements a fixed number of times. Variables carry values between the rounds."""
+    """Run some statements a fixed number of times. `Changing` vectors outlast a round."""
 
     count: int
     body: Sequence["Statement"]
@@ -75,6 +87,11 @@ class Statements(list[Statement]):
     def vector(self, name: str, title: str, *terms: Term, size: int = 0) -> Assignment:
         """Assign a term to each unit, or one term to `size` units."""
         self.append(assignment := Assignment(name, title, size or len(terms), terms))
+        return assignment
+
+    def changing(self, name: str, title: str, *terms: Term, size: int = 0) -> Changing:
+        """`vector`, for one that later statements change."""
+        self.append(assignment := Changing(name, title, size or len(terms), terms))
         return assignment
 
     def number(self, name: str, title: str, term: Term) -> Term:
@@ -106,8 +123,10 @@ class StepFunction:
 
         No other assignment is written, as compilers warn of unused values.
         """
-        names = {self.result.name, *(variable.name for variable in self.state)}
-        for statement in reversed(list(_walk(self.statements))):
+        statements = list(_walk(self.statements))
+        changing = (each for each in (*self.state, *statements) if isinstance(each, Changing))
+        names = {self.result.name, *(each.name for each in changing)}
+        for statement in reversed(statements):
             if not isinstance(statement, Assignment) or statement.name in names:
                 terms = (inner for term in _own_terms(statement) for inner in term.walk())
                 names |= {part.name for t in terms for part in t.parts if hasattr(part, "name")}

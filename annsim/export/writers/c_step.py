@@ -3,7 +3,7 @@
 import numpy as np
 
 from annsim.export.expression.notation import indented
-from annsim.export.expression.stateful import Push, Update, Variable
+from annsim.export.expression.stateful import Changing, Push, Update, Variable
 from annsim.export.expression.terms import Array, Assignment, Op, number
 from annsim.export.writers.c_notation import CNotation, c_comment, constant_lines, dimensions
 from annsim.export.writers.statements import StepNotation
@@ -46,11 +46,12 @@ class CStep(StepNotation, CNotation):
         is_new = not isinstance(assignment, Update)
         if self.is_scalar(assignment):
             line = f"{self.name(assignment)} = {self.bare(assignment.terms[0])};"
-            return ["const double " * is_new + line]
+            kind = "double " if isinstance(assignment, Changing) else "const double "
+            return [kind * is_new + line]
         return [f"double {self._declared(assignment)};"] * is_new + self.filling_lines(assignment)
 
     def push_lines(self, push: Push) -> list[str]:
-        *rows, length = push.variable.start.shape
+        *rows, length = push.variable.shape
         row = self.name(push.variable) + "[i]" * len(rows)
         lines = [
             f"for (int j = {length - 1}; j > 0; j--) {row}[j] = {row}[j - 1];",
@@ -59,7 +60,7 @@ class CStep(StepNotation, CNotation):
         return [f"for (int i = 0; i < {rows[0]}; i++) {{", *indented(lines), "}"] if rows else lines
 
     def _declared(self, named: Assignment) -> str:
-        shape = named.start.shape if isinstance(named, Variable) else (named.size,)
+        shape = named.shape if isinstance(named, Changing) else (named.size,)
         return named.name + ("" if self.is_scalar(named) else dimensions(shape))
 
     def _signature(self) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annsim.export.expression.notation import indented, one_line
-from annsim.export.expression.stateful import Push, Variable
+from annsim.export.expression.stateful import Push, Update, Variable
 from annsim.export.expression.terms import Assignment, Op
 from annsim.export.writers.matlab_notation import MatlabNotation, matrix_lines
 from annsim.export.writers.statements import StepNotation
@@ -57,11 +57,13 @@ class MatlabStep(StepNotation, MatlabNotation):
         if not assignment.is_listed:
             return [f"{name} = repmat({texts[0]}, 1, {assignment.size});"]
         units = [f"{name}({unit}) = {text};" for unit, text in enumerate(texts, 1)]
-        return [f"{name} = zeros(1, {assignment.size});"] * (name == assignment.name) + units
+        return [f"{name} = zeros(1, {assignment.size});"] * (
+            not isinstance(assignment, Update)
+        ) + units
 
     def push_lines(self, push: Push) -> list[str]:
         name, value = self.name(push.variable), self.write(push.term)
-        first = f"({value})'" if push.variable.start.ndim > 1 else value
+        first = f"({value})'" if len(push.variable.shape) > 1 else value
         return [f"{name}(:, 2:end) = {name}(:, 1:end - 1);", f"{name}(:, 1) = {first};"]
 
     def _start_lines(self, variable: Variable) -> list[str]:

@@ -65,7 +65,7 @@ class PythonStep(StepNotation, PythonNotation):
 
     def push_lines(self, push: Push) -> list[str]:
         name, value = self.name(push.variable), self.write(push.term)
-        if push.variable.start.ndim == 1:
+        if len(push.variable.shape) == 1:
             return [f"{name} = [{value}] + {name}[:-1]"]
         return [f"{name} = [[{value}] + row[:-1] for i, row in enumerate({name})]"]
 

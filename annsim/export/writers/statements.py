@@ -63,7 +63,7 @@ class StepNotation(Notation, ABC):
                 opening = self.when.format(self.bare(statement.condition))
             case Repeat():
                 opening = self.repeat.format(statement.count)
-            case Push() if statement.variable.start.shape == (1,):
+            case Push() if statement.variable.shape == (1,):
                 return self.assignment_lines(statement.variable.update(statement.term))
             case Push():
                 return self.push_lines(statement)

@@ -13,7 +13,12 @@ from annsim.i18n import N_, _, paragraph_of
 from annsim.job_control import JobControl
 
 if TYPE_CHECKING:
+    from annsim.gui.state.document import Document
     from annsim.gui.window.main_window import MainWindow
+
+
+def _is_offered(suffix: str, document: "Document") -> bool:
+    return FORMATS[suffix].is_offered(document.project)
 
 
 def _export(suffix: str, window: "MainWindow") -> None:
@@ -37,7 +42,8 @@ def _export(suffix: str, window: "MainWindow") -> None:
         if other_warnings:
             dialogs.tell(window, paragraph_of(other_warnings))
 
-    stem = window.files.suggestion("-model" if chosen.holds_model else "-report").stem
+    kind = "-controller" if project.bench else "-model"
+    stem = window.files.suggestion(kind if chosen.holds_model else "-report").stem
     name = (function_name(stem) if chosen.is_named_in_code else stem) + suffix
     choose = partial(
         window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_warnings, stop=stop
@@ -57,7 +63,7 @@ GROUPS = (
                 f"export{suffix}",
                 chosen.title,
                 partial(_export, suffix),
-                enabled=lambda document: document.project.data,
+                enabled=partial(_is_offered, suffix),
             )
             for suffix, chosen in FORMATS.items()
         ],

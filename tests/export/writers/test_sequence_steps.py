@@ -21,6 +21,7 @@ from annsim.export.writers.raw_equation import raw_equation
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
 from annsim.project.model import Model
+from annsim.project.prediction.forecast import forecast
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.prediction.predict import predict
 from annsim.project.project import Project
@@ -126,7 +127,8 @@ def rows_of(project, n_measured):
 
 def free_run(project, start, count, record=None):
     record = record or SequenceRecord.of(project.data)
-    return record.run_free(Model.of(project), np.array([start]), np.array([count]))[0]
+    run = record.run_free(Model.of(project), np.array([start]), np.array([count]))[0]
+    return np.maximum(run, record.floors)
 
 
 def plant_calls(name):
@@ -271,3 +273,14 @@ def test_matlab_tells_rows_from_a_state_for_a_lone_series(tmp_path):
     found = run(program("octave-cli"), "--norc", "--eval", script, cwd=tmp_path).split()
     first, second = next(series_calls("bare")).expected[:2, 0]
     assert list(map(float, found)) == pytest.approx([first, first, second], abs=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("slope", [0.4, -0.8])
+def test_the_steps_of_an_automatic_fit_are_its_forecast(slope, tmp_path):
+    table = series().but(lags=None)
+    sales = table.column(Y).values + (slope - 1 / 3) * np.arange(N) + 7
+    project = annsim.fit(table.with_columns([table.column(Y).but(values=sales)]), lags="auto")
+    expected = forecast(project, 40).as_array()
+    assert project.data.table.steps and (expected.min() == 0) == (slope < 0)
+    check_in_python(Calls(project, np.full((40, 1), np.nan), expected), tmp_path)

@@ -1,0 +1,1 @@
+"""The controllers as step functions. Each follows its kernel in `rules/control/`."""
