@@ -36,6 +36,19 @@ def error_measure(default: str = "mse") -> Any:
     )
 
 
+def free_run_setting() -> Any:
+    """The field for `free_run`."""
+    return Field(
+        False,
+        title=N_("Train on the free run"),
+        description=N_(
+            "Feeds a lagged network its own predictions in place of the measured past, so that it "
+            "learns from the error that it will make when it runs free."
+        ),
+        json_schema_extra=ADVANCED | RESTARTS,
+    )
+
+
 class GradientRule(Rule):
     """Base class of the rules that minimise a supervised error, with optional weight decay."""
 
@@ -47,15 +60,7 @@ class GradientRule(Rule):
         description=N_("Adds decay·‖W‖² to what is minimised, which keeps the fit smooth."),
         json_schema_extra=ADVANCED,
     )
-    free_run: bool = Field(
-        False,
-        title=N_("Train on the free run"),
-        description=N_(
-            "Feeds a lagged network its own predictions in place of the measured past, so that it "
-            "learns from the error that it will make when it runs free."
-        ),
-        json_schema_extra=ADVANCED | RESTARTS,
-    )
+    free_run: bool = free_run_setting()
 
     needs_slope: ClassVar[bool] = True  # False for a search that only compares errors
     follows_loops: ClassVar[bool] = True  # False for a rule that cannot train delayed links

@@ -1,4 +1,4 @@
-"""The models that the automatic fit compares for a series."""
+"""The models that the automatic fit compares for a series or a plant."""
 
 import numpy as np
 
@@ -7,6 +7,8 @@ from annsim.data.dataset import Dataset
 from annsim.data.table import Table
 from annsim.project.templates.base import Template, fixed_recipe
 from annsim.rules.automatic.base import AutomaticRule
+from annsim.rules.automatic.plants.arx import ArxModel
+from annsim.rules.automatic.plants.narx import NarxModel
 from annsim.rules.automatic.series.linear import Autoregression
 from annsim.rules.automatic.series.nonlinear import NonlinearAutoregression
 from annsim.rules.automatic.series.repeating import RepeatingModel
@@ -39,4 +41,6 @@ TEMPLATES = (
     _template(RepeatingModel, 191),
     _template(Autoregression, 192),
     _template(NonlinearAutoregression, 193),
+    _template(ArxModel, 195),
+    _template(NarxModel, 196),
 )

@@ -38,6 +38,7 @@ from annsim.project.values.model_table import (
 from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task, Teacher
 from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
+from annsim.studies.fitting.plant_fit import with_plant_models
 from annsim.studies.fitting.series_fit import with_series_models
 from annsim.studies.runner.pool import every_core, make_run
 
@@ -86,7 +87,7 @@ def automatic_fit(
     blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
     if data.coding.inputs or not is_back_tested(data.table):  # a lone series has none as yet
         check_trainable(blank)
-    if is_back_tested(data.table) and not is_plant(data.table):
+    if is_back_tested(data.table):
         table, key = with_sequence_models(blank, empty_table(data), executor, on_progress)
         model = table.model(key)
     else:
@@ -126,7 +127,10 @@ def with_sequence_models(
     with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
         do_tasks = partial(side_by_side, pool, lambda: on_progress(progress))
         try:
-            return with_series_models(project, table, do_tasks, on_model)
+            with_models = (
+                with_plant_models if is_plant(project.dataset.table) else with_series_models
+            )
+            return with_models(project, table, do_tasks, on_model)
         except _BaselinesMadeError:
             return progress.table, LINEAR
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from annsim.data.adapting import adapted
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.back_tests import is_back_tested, is_plant
+from annsim.data.sequences.back_tests import is_back_tested
 from annsim.data.split import Subset
 from annsim.data.steps.apply import shaping_steps
 from annsim.i18n import _
@@ -50,7 +50,7 @@ def with_baselines(
     In place of the mean, a sequence has the forecasts that repeat a past value.
     """
     table, rows = table_for(project), project.dataset.table
-    if is_back_tested(rows) and not is_plant(rows):
+    if is_back_tested(rows):
         if table.model(LINEAR) is None:
             table = with_sequence_models(
                 project, table, executor, on_progress, only_baselines=True
