@@ -76,7 +76,7 @@ def main():
         f"\n{'Milliseconds, usual size and tenfold':38}{'Python':>14}{'command':>16}{'window':>16}"
     )
     with tempfile.TemporaryDirectory() as folder:
-        for rule in RULES:
+        for rule in (name for name in RULES if RULES[name].problem.needs_data):
             sizes = SIZES if RULES[rule].problem.has_network else CITIES
             try:
                 found = [times_of(project_of(rule, size), window, folder) for size in sizes]

@@ -41,7 +41,7 @@ def test_it_learns_its_own_template_s_task_with_default_settings(rule):
     # A sampler that is kept warm never settles, so its energy only falls if it is left to freeze.
     trained = example(rule).train(**{"temperature": 0.01, "reheat": 0} if rule == "gibbs" else {})
     assert (trained.run.stopped_by == "diverged") == bool(RULES[rule].why_it_diverges)
-    if trained.stage.rule.measure.is_error:
+    if trained.stage.rule.measure.is_error or trained.bench:  # a cost begins as that of no control
         assert trained.run.error < errors(trained)[0] / 3
     elif RULES[
         rule
@@ -86,6 +86,8 @@ def test_settings_survive_the_file(rule, tmp_path):
 def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
     if not RULES[rule].problem.has_network:
         pytest.skip("it stores no weights")
+    if not RULES[rule].problem.needs_data:
+        pytest.skip("it runs only its own network, whose frozen weights its own tests cover")
     for start in in_every_order(rule, epochs=warm_up_epochs, max_fail=0):
         project = start.train()
         link = project.network.links[-1]
@@ -148,6 +150,8 @@ AWKWARD = {
 
 @pytest.mark.parametrize("awkward", AWKWARD)
 def test_awkward_data_gives_a_sound_answer_or_a_sentence(rule, awkward):
+    if not RULES[rule].problem.needs_data:
+        pytest.skip("it learns from no table")
     usual = example_for(rule).data
     table = usual.table.but(columns=tuple(AWKWARD[awkward](usual.table.columns)))
     try:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from annsim.rules.control.arithmetic import Lines, LoopStep, pid_lines, tuner_lines
 from annsim.engine.learning.run import RuleKernels
 from annsim.i18n import N_
 from annsim.job_control import JobControl
@@ -80,6 +81,9 @@ class AdaptivePid(Controller):
             vectors={"p, q": 0.0},
             scratch=length,
         )
+
+    def arithmetic(self, taken: LoopStep) -> Lines:
+        return pid_lines(taken) | tuner_lines(taken, self.has_slope)
 
 
 class NeuronPid(AdaptivePid):

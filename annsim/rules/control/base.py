@@ -4,6 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from annsim.rules.control.arithmetic import Lines, LoopStep
+from annsim.rules.step_table import StepTable, TakenStep
 from annsim.bench.bench import Bench
 from annsim.bench.preparation import Practice, Preparation
 from annsim.engine.learning.run import RuleKernels, Step
@@ -119,6 +121,14 @@ class Controller(Rule):
 
     def loop_kernels(self, problem: ClosedLoop) -> RuleKernels:
         """`kernels`, for the one kind of problem that a controller has."""
+        raise NotImplementedError
+
+    def explain(self, step: TakenStep) -> StepTable:
+        taken = LoopStep(step)
+        return taken.table({} if taken.has_diverged else self.arithmetic(taken))
+
+    def arithmetic(self, taken: LoopStep) -> Lines:
+        """The numbers by which the rule came to its u, and to its new weights."""
         raise NotImplementedError
 
     def _around(

@@ -94,11 +94,11 @@ def side_by_side(*parts: Network) -> Network:
 
 
 def shape_of(network: Network) -> list[object]:
-    """All that a controller's kernels assume about a network. Weights may be frozen or cut."""
+    """All that a controller's kernels assume about a network. Any weight may be frozen."""
     free = {"position", "start", "frozen_biases"}
     layers = [layer.model_dump(exclude=free) for layer in network.layers]
-    links = [(link.ends, link.delay and link.pattern, link.symmetric) for link in network.links]
-    return [layers, links]
+    links = [(link.ends, link.delay, link.symmetric) for link in network.links]
+    return [layers, links, Layout(network).existing().tolist()]
 
 
 def places_of(network: Network, *layers: str) -> np.ndarray:
@@ -129,4 +129,4 @@ def drawn_weights(network: Network, seed: int) -> np.ndarray:
         uniform += [IDENTIFIER.hidden, IDENTIFIER.output]
     places = places_of(network, *uniform)
     weights[places] = random.uniform(-0.5, 0.5, places.size)
-    return np.where(layout.existing(), weights, 0.0)
+    return weights

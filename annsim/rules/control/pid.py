@@ -4,6 +4,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from annsim.rules.control.arithmetic import Lines, LoopStep, pid_lines
 from annsim.engine.jit.compiler import kernel
 from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
@@ -48,6 +49,9 @@ class FixedPid(Controller):
 
     def loop_kernels(self, problem: ClosedLoop) -> RuleKernels:
         return self._around(pid_step, problem)
+
+    def arithmetic(self, taken: LoopStep) -> Lines:
+        return pid_lines(taken)
 
 
 @kernel

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
+from annsim.rules.control.arithmetic import Lines, LoopStep, predictive_lines
 from annsim.engine.jit.compiler import type_of
 from annsim.engine.jit.function_pointers import compile_step
 from annsim.engine.learning.run import Outcome, RuleKernels
@@ -134,6 +135,9 @@ class PredictiveControl(Controller):
         return self._around(
             predictive_step, problem, settings=settings, scratch=2 * int(chosen["horizon"])
         )
+
+    def arithmetic(self, taken: LoopStep) -> Lines:
+        return predictive_lines(taken)
 
 
 def _cost_of(

@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from annsim.rules.control.arithmetic import Lines, LoopStep, drnn_lines
 from annsim.bench.bench import Bench
 from annsim.bench.preparation import Preparation
 from annsim.engine.jit.compiler import kernel, native
@@ -114,6 +115,9 @@ class DrnnControl(Controller):
             settings=(self.lr, self.pole, *problem.record.scales),
             vectors={"p, q": 0.0, "∇o": 0.0},
         )
+
+    def arithmetic(self, taken: LoopStep) -> Lines:
+        return drnn_lines(taken)
 
 
 @kernel

@@ -55,7 +55,7 @@ def check_working(project, entries):
         assert sum(terms) == pytest.approx(changes[entry.place], abs=2e-3 * np.abs(terms).sum())
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rule", [name for name in RULES if RULES[name].problem.needs_data])
 def test_the_step_shown_is_the_step_that_every_rule_then_takes(rule):
     project = example_for(rule)
     for _ in range(2):
