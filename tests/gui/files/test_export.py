@@ -6,8 +6,10 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from annsim.bench.presets import preset_bench
 from annsim.gui.plots.figure import FigureFormat, render_figure
 from annsim.gui.views.view_figure import figure_of_view
+from annsim.project.edits.control import control_project
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.export.models import case
@@ -71,3 +73,16 @@ def test_a_report_for_word_is_written_from_the_menu(start_annsim, tmp_path):
     assert any(each.text.endswith("The network") for each in document.paragraphs)
     # The error curve is a picture, whose axis title is text in the cell under it.
     assert "epoch" in [table.cell(1, 1).text for table in document.tables if len(table.rows) == 2]
+
+
+def test_a_controller_is_exported_as_code_and_offered_no_workbook(start_annsim, tmp_path):
+    user = start_annsim(control_project(preset_bench("bp_textbook")).train())
+    (menu,) = (each for each in user.window.findChildren(QMenu) if each.title() == "Export")
+    offered = [action.text() for action in menu.actions() if action.isEnabled()]
+    assert "C function…" in offered and "Workbook that computes the model…" not in offered
+    choose_export(user, "C function…")
+    user.give_file(tmp_path / "controller.c")
+    user.settle()
+    assert (
+        "double step(State *state, double r, double y)" in (tmp_path / "controller.c").read_text()
+    )
