@@ -9,7 +9,12 @@ from annsim.data.sequences.timeline import Timeline
 from annsim.data.steps.kinds import Season
 from annsim.data.table import Table
 
-FADING = 0.8  # a cycle's weight, as a share of the next one's
+FADING = 0.75  # a cycle's weight, as a share of the next one's
+LEAST_MEMORY = 0.1  # a series of very many cycles fades more slowly, to use this share of them
+FAR = 2  # median residuals; a value that is further from the pattern has less weight
+LONG_SEASON = 24  # places; a pattern with more is smoothed
+CLEAR_OF_NOISE = 3  # how many times the power of the noise a harmonic of such a pattern needs
+LEAST_MEASURED = 0.6  # of the period around a step, for the trend there to be known
 
 
 def with_seasons_measured(table: Table, rows: np.ndarray) -> Table:
@@ -31,42 +36,87 @@ def with_seasons_measured(table: Table, rows: np.ndarray) -> Table:
 
 def _measured(season: Season, levels: np.ndarray, timeline: Timeline) -> Season:
     """The season with a pattern for each named series."""
-    around_trend = levels - _centred_means(timeline.bridged(levels)[0], season.period, timeline)
     ends = np.cumsum(np.bincount(timeline.series))[:-1]
     by_name: dict[str, list[np.ndarray]] = {}
     for name, slots in zip(timeline.names, np.split(np.arange(levels.size), ends), strict=True):
-        by_name.setdefault(name, []).append(slots[~np.isnan(around_trend[slots])])
+        slots = slots[~np.isnan(levels[slots])]
+        times = timeline.times[slots]
+        around_trend = levels[slots] - _trend(levels[slots], times, season.period)
+        by_name.setdefault(name, []).append(np.array([around_trend, times]))
     patterns = [
-        _pattern(season, around_trend[slots], timeline.times[slots])
-        for slots in map(np.concatenate, by_name.values())
+        _pattern(season, *pairs[:, ~np.isnan(pairs[0])])
+        for pairs in map(np.hstack, by_name.values())
     ]
     return season.but(series=tuple(by_name), patterns=np.array(patterns))
 
 
-def _centred_means(values: np.ndarray, period: float, timeline: Timeline) -> np.ndarray:
-    """Each slot's mean over one period around it, or NaN where that is not all there."""
-    reach = int((period + 1) // 2)
-    weights = (period / 2 + 0.5 - np.abs(np.arange(-reach, reach + 1))).clip(0, 1)
-    weights = weights[weights > 0] / period
-    reach, slots = weights.size // 2, np.arange(values.size)
-    means = np.convolve(values, weights)[reach:][: values.size]
-    is_inside = (slots - reach >= timeline.stretch_starts) & (slots + reach < timeline.stretch_ends)
-    return np.where(is_inside, means, np.nan)
+def _trend(values: np.ndarray, times: np.ndarray, period: float) -> np.ndarray:
+    """Each value's mean over one period around it, or NaN where too little of that is measured.
+
+    Within half a period of either end, the means are continued along a straight line.
+    """
+    if values.size < period + 2:
+        return np.full(values.size, np.nan)
+    steps = np.cumsum(np.diff(times, prepend=times[0]).clip(0, period)).astype(int)
+    every_step, reach = np.arange(steps[-1] + 1), np.ceil((period - 1) / 2)
+
+    def means(by_step: np.ndarray, middles: np.ndarray) -> np.ndarray:
+        edges, sums = np.arange(by_step.size + 1) - 0.5, np.append(0, by_step.cumsum())
+        first, last = (np.interp(middles + side * period / 2, edges, sums) for side in (-1, 1))
+        return np.asarray((last - first) / period)
+
+    filled = np.interp(every_step, steps, values - values[0])
+    nearest = steps.clip(reach, steps[-1] - reach)
+    beyond = steps - nearest
+    further_in = (nearest - np.sign(beyond) * reach).clip(reach, steps[-1] - reach)
+    trend = means(filled, nearest)
+    trend += (
+        (trend - means(filled, further_in)) * np.abs(beyond) / np.abs(nearest - further_in).clip(1)
+    )
+    is_known = means(np.isin(every_step, steps), nearest) >= LEAST_MEASURED
+    return np.where(is_known, trend + values[0], np.nan)
 
 
 def _pattern(season: Season, around_trend: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """The weighted mean at each place, shrunk towards 0 by the share of it that is noise."""
+    """The weighted mean at each place, shrunk towards 0 by the share of it that is noise.
+
+    It is 0 unless most of the places have been measured, and about twice each.
+    """
     n_places = round(season.period)
     places = places_in(season, times).round().astype(int) % n_places
-    if np.unique(places).size < n_places:
+    seen, place_of = np.unique(places, return_inverse=True)
+    if seen.size < LEAST_MEASURED * n_places or places.size < 1.5 * seen.size:
         return np.zeros(n_places)
-    weights = FADING ** np.minimum((times.max() - times) / season.period, 100)
-    totals = np.bincount(places, weights)
-    pattern = np.bincount(places, weights * around_trend) / totals
-    pattern -= pattern.mean()
-    left = around_trend - pattern[places]
-    left -= np.average(left, weights=weights)
-    n_cycles = np.mean(totals**2 / np.bincount(places, weights**2))
-    noise = np.average(left**2, weights=weights) / max(n_cycles - 1, 0.5)
+    ages = (times.max() - times) / season.period
+    fading = max(FADING, 1 - seen.size / (LEAST_MEMORY * places.size))
+    weights = np.maximum(fading**ages, 1e-12)
+
+    def means_and_residuals() -> tuple[np.ndarray, np.ndarray]:
+        means = np.bincount(place_of, weights * around_trend) / np.bincount(place_of, weights)
+        return means - means.mean(), around_trend - means[place_of]
+
+    distances = np.abs(means_and_residuals()[1])
+    if far := FAR * np.median(distances):
+        weights /= np.maximum(distances / far, 1)
+    means, residuals = means_and_residuals()
+    n_cycles = np.mean(np.bincount(place_of, weights) ** 2 / np.bincount(place_of, weights**2))
+    noise = np.average(residuals**2, weights=weights) / max(n_cycles - 1, 0.5)
+    pattern = np.interp(np.arange(n_places), seen, means, period=n_places)
+    if n_places > LONG_SEASON:
+        return _smoothed(pattern, noise, residuals)
     power = np.mean(pattern**2)
     return pattern * (1 - noise / power) if power > noise else np.zeros(n_places)
+
+
+def _smoothed(pattern: np.ndarray, noise: float, residuals: np.ndarray) -> np.ndarray:
+    """A pattern with only those of its harmonics that stand clear of the noise.
+
+    `noise` is the variance at one place. If the residuals drift, most of it is in the slow waves.
+    """
+    harmonics = np.fft.rfft(pattern)
+    turns = np.exp(2j * np.pi * np.arange(harmonics.size) / pattern.size)
+    correlation = residuals[1:] @ residuals[:-1] / (residuals @ residuals or 1)
+    noises = noise * (1 - correlation**2) / np.abs(1 - correlation * turns) ** 2
+    powers = np.abs(harmonics) ** 2 / pattern.size
+    kept = 1 - CLEAR_OF_NOISE * noises / np.where(powers > 0, powers, 1)
+    return np.fft.irfft(harmonics * kept.clip(0), pattern.size)

@@ -39,7 +39,7 @@ from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task, Teacher
 from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
 from annsim.studies.fitting.plant_fit import with_plant_models
-from annsim.studies.fitting.series_fit import with_series_models
+from annsim.studies.fitting.series_fit import with_series_models, with_small_network
 from annsim.studies.runner.pool import every_core, make_run
 
 # The rule behind each row, in the order of designing: the small network learns from the best.
@@ -89,6 +89,7 @@ def automatic_fit(
         check_trainable(blank)
     if is_back_tested(data.table):
         table, key = with_sequence_models(blank, empty_table(data), executor, on_progress)
+        table, key = with_small_network(blank, table, key) if small else (table, key)
         model = table.model(key)
     else:
         table = with_designs(blank, empty_table(data), list(RULES), executor, on_progress)

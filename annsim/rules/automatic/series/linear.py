@@ -1,14 +1,17 @@
 """The linear model of a series: a weighted sum of its past values, or of its past changes."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from annsim.i18n import N_, _
 from annsim.rules.automatic.base import Design, DesignRequest
-from annsim.rules.automatic.plain import filled
+from annsim.rules.automatic.plain import filled, standardising
 from annsim.rules.automatic.series.base import SeriesRule
 from annsim.rules.automatic.series.history import History
+from annsim.rules.automatic.series.smoothing import REGRESSION_LAGS, fit_changes, ridge
+
+ROUNDS = 4  # of fitting a regression, and measuring its residual variance again
 
 
 class Autoregression(SeriesRule):
@@ -24,38 +27,62 @@ class Autoregression(SeriesRule):
 
     def design(self, request: DesignRequest) -> Design:
         network = request.network or self.network_for(request.data)
-        whole = filled(network, linear_link(History.of(request.data)))
-        return Design(whole, method=[_("The linear model is an autoregression.")])
+        model = linear_model(History.of(request.data))
+        whole = filled(network, [model.weights, model.biases])
+        return Design(whole, method=model.method, choices=model.choices)
 
 
-def linear_link(history: History) -> list[np.ndarray]:
-    """The coded weights and biases of the linear model."""
+class LinearSeriesModel(NamedTuple):
+    """A link and biases for the coded values, with how they were made."""
+
+    weights: np.ndarray
+    biases: np.ndarray
+    method: list[str]
+    choices: dict[str, float]
+
+
+def linear_model(history: History) -> LinearSeriesModel:
+    """Fit each output: by smoothing if it has only past changes to go by, or else by regression."""
     slopes = np.zeros((len(history.own_lags), history.inputs.shape[1]))
-    intercepts = np.zeros(len(slopes))
-    for output, own in enumerate(history.own_lags):
-        values, lags, units = history.targets[:, output], np.array(list(own)), list(own.values())
-        if not own or not history.are_changes[output]:
-            centres, spreads = history.inputs.mean(axis=0), history.inputs.std(axis=0)
-            spreads = np.where(spreads > 0, spreads, np.inf)
-            penalties = np.full(centres.size, 0.1)
-            penalties[units] *= lags
-            standard = (history.inputs - centres) / spreads
-            slopes[output] = _ridge(standard, values - values.mean(), penalties) / spreads
-            intercepts[output] = values.mean() - slopes[output] @ centres
-            continue
-        past, is_known = history.inputs[:, units], history.is_known[:, units]
-        places = np.arange(1, values.size + 1)
-        drift = np.average(values, weights=places * places[::-1])
-        options = -(np.arange(0, 1, 0.05)[:, None] ** lags) * (1 - (lags / (lags.max() + 1)) ** 2)
-        errors = values - drift - options @ np.where(is_known, past - drift, 0).T
-        smoothing = options[np.argmin((errors**2).sum(axis=1))]
-        half = values.mean() / 2
-        penalties = np.where(lags <= 4, 2 * lags, 1e9) * (values.var() or 1)
-        regression = _ridge(np.where(is_known, past - half, 0), values - half, penalties)
-        slopes[output, units] = (smoothing + regression) / 2
-        intercepts[output] = (drift * (1 - smoothing.sum()) + half * (1 - regression.sum())) / 2
-    return history.coded_link(slopes, intercepts)
+    intercepts, method, choices = np.zeros(len(slopes)), {}, {}
+    has_only_targets = sum(map(len, history.own_lags)) == slopes.shape[1]
+    for output, own in enumerate(history.own_lags if len(history.inputs) else ()):
+        values, units = history.targets[:, output], list(own.values())
+        if own and has_only_targets and history.are_changes[output]:
+            past = np.where(history.is_known, history.inputs, np.nan)[:, units]
+            fit = fit_changes(values, past, history.lags[units], history.series)
+            slopes[output, units] = fit.weights
+            intercepts[output] = fit.drift * (1 - fit.weights.sum())
+            method["changes"] = _changes_sentence()
+            if len(slopes) == 1:
+                choices = {"alpha": round(float(fit.alpha), 2), "drift": float(fit.drift)}
+        else:
+            slopes[output], intercepts[output] = _regression(history, values)
+            method["regression"] = _(
+                "The linear link is a ridge regression on the standardised inputs, with a "
+                "penalty of the residual variance times the lag."
+            )
+    weights, biases = history.coded_link(slopes, intercepts)
+    return LinearSeriesModel(weights, biases, list(method.values()), choices)
 
 
-def _ridge(inputs: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(inputs.T @ inputs + np.diag(penalties), inputs.T @ targets)
+def _regression(history: History, values: np.ndarray) -> tuple[np.ndarray, float]:
+    """Slopes and an intercept, in the belief that an older value matters less (Litterman, 1986)."""
+    centres, factors = standardising(history.inputs)
+    inputs, targets = (history.inputs - centres) * factors, values - values.mean()
+    lags, unexplained = history.lags.clip(1), 1.0  # the share of the variance
+    for _round in range(ROUNDS):
+        weights = ridge(inputs, targets, unexplained * lags)
+        n_free = max(len(inputs) - lags.size - 1, 1)
+        unexplained = min(
+            np.sum((targets - inputs @ weights) ** 2) / n_free / (targets.var() or 1), 1
+        )
+    return weights * factors, values.mean() - weights * factors @ centres
+
+
+def _changes_sentence() -> str:
+    return _(
+        "The linear link is the mean of two fits of the changes: exponential smoothing, and a "
+        "ridge regression on the last {count}. Their drift is the mean change where the trend is "
+        "steady, and half the winsorised mean where it is not."
+    ).format(count=REGRESSION_LAGS)

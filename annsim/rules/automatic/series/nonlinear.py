@@ -4,23 +4,27 @@ from functools import partial
 from typing import ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
 from annsim.data.dataset import Dataset
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
-from annsim.rules.automatic.base import Design, DesignRequest
+from annsim.rules.automatic.base import Design, DesignRequest, FittedNetwork
+from annsim.rules.automatic.leaving_out import sample_of
 from annsim.rules.automatic.plain import filled
 from annsim.rules.automatic.series.base import SeriesRule
 from annsim.rules.automatic.series.history import History
-from annsim.rules.automatic.series.linear import linear_link
+from annsim.rules.automatic.series.linear import linear_model
 from annsim.rules.automatic.training import trained_weights
 from annsim.rules.building import chain, hidden_layer, input_layer, output_layer
 from annsim.rules.second_order.levenberg_marquardt import LevenbergMarquardt
+from annsim.rules.settings import RESTARTS
 
 N_MEMBERS, MEMBER_SIZE = 5, 3
-EPOCHS, PENALTY = 40, 1.0
+EPOCHS, PENALTY = 40, 1.0  # the penalty is on the summed squares of residuals of deviation 1
+MOST_ROWS = 3000  # that a member learns from
 
 
 class NonlinearAutoregression(SeriesRule):
@@ -30,6 +34,14 @@ class NonlinearAutoregression(SeriesRule):
     """
 
     name: Literal["nar"] = "nar"
+    members: int = Field(
+        N_MEMBERS,
+        ge=1,
+        le=50,
+        title=N_("Members"),
+        description=N_("How many small networks share the hidden neurons, and are averaged."),
+        json_schema_extra=RESTARTS,
+    )
 
     title: ClassVar = N_("Nonlinear autoregression")
     order_in_list: ClassVar = 780
@@ -40,34 +52,40 @@ class NonlinearAutoregression(SeriesRule):
     has_direct_link: ClassVar = True
 
     @classmethod
-    def network_for(cls, data: Dataset) -> Network:
-        hidden = hidden_layer(1, N_MEMBERS * MEMBER_SIZE)
+    def network_for(cls, data: Dataset, members: int = N_MEMBERS) -> Network:
+        hidden = hidden_layer(1, members * MEMBER_SIZE)
         return _with_direct_link(input_layer(data.coding), hidden, output_layer(data.coding))
 
     def design(self, request: DesignRequest) -> Design:
-        network = request.network or self.network_for(request.data)
-        history = History.of(request.data)
-        link, biases = linear_link(history)
-        (centres, spreads), (t_centres, t_spreads) = history.input_lines, history.target_lines
-        inputs = (history.inputs - centres) / np.where(spreads > 0, spreads, np.inf)
-        targets = (history.targets - t_centres) / np.where(t_spreads > 0, t_spreads, np.inf)
-        residuals = targets - inputs @ link.T - biases
+        network = request.network or self.network_for(request.data, self.members)
+        history, size = History.of(request.data), network.order[1].size
+        linear = linear_model(history)
+        if not len(history.inputs):
+            return Design(FittedNetwork(network, np.zeros(network.n_weights)))
+        rows = sample_of(np.arange(len(history.inputs)), MOST_ROWS, request.seed)
+        inputs, targets = (each[rows] for each in history.coded())
+        residuals = targets - inputs @ linear.weights.T - linear.biases
         scales = residuals.std(axis=0)
         residuals = residuals / np.where(scales > 0, scales, np.inf)
-        size = network.order[1].size
-        sizes = [part.size for part in np.array_split(range(size), min(N_MEMBERS, size))]
+        sizes = [part.size for part in np.array_split(range(size), min(self.members, size))]
         members = request.do_tasks(
             partial(_member, inputs, residuals, each, (request.seed, number))
             for number, each in enumerate(sizes)
         )
         first, first_biases, links, second, second_biases = zip(*members, strict=True)
         output = [
-            link + scales[:, None] * np.mean(links, axis=0),
+            linear.weights + scales[:, None] * np.mean(links, axis=0),
             scales[:, None] * np.hstack(second) / len(members),
-            biases + scales * np.mean(second_biases, axis=0),
+            linear.biases + scales * np.mean(second_biases, axis=0),
         ]
         whole = filled(network, [np.vstack(first), np.concatenate(first_biases)], output)
-        return Design(whole, method=[_("The network learns the residuals of the linear model.")])
+        sentence = _(
+            "Its residuals were learned by {size} tansig neurons, in groups of {group} whose "
+            "answers are averaged. Each group was trained by trainlm with weight decay, for up to "
+            "{epochs} epochs."
+        ).format(size=size, group=sizes[0], epochs=EPOCHS)
+        choices = {**linear.choices, "hidden": size}
+        return Design(whole, method=[*linear.method, sentence], choices=choices)
 
 
 def _with_direct_link(first: Layer, hidden: Layer, last: Layer) -> Network:
@@ -78,6 +96,7 @@ def _with_direct_link(first: Layer, hidden: Layer, last: Layer) -> Network:
 def _member(
     inputs: np.ndarray, targets: np.ndarray, size: int, seed: tuple[int, int], control: JobControl
 ) -> list[np.ndarray]:
+    """One small network, trained: its hidden weights and biases, its link, and its output's."""
     network = _with_direct_link(
         Layer(name="p", kind="input", size=inputs.shape[1]),
         Layer(name="h", size=size, activation="tansig"),

@@ -4,6 +4,8 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from annsim.data.coding import Scaling
+from annsim.data.dataset import Dataset
 from annsim.i18n import N_, _
 from annsim.rules.automatic.base import Design, DesignRequest
 from annsim.rules.automatic.plain import filled
@@ -21,6 +23,11 @@ class RepeatingModel(SeriesRule):
     summary: ClassVar = N_("Answers with the latest past value of the target that it is given.")
     formula: ClassVar = r"a(k) = y(k - m)"
     template: ClassVar = "repeat"
+
+    @classmethod
+    def scaling_for(cls, data: Dataset) -> Scaling:
+        """No scaling, so that the weight is 1 even if the training rows are all alike."""
+        return "none"
 
     def design(self, request: DesignRequest) -> Design:
         network = request.network or self.network_for(request.data)
