@@ -49,7 +49,12 @@ def competition_series(size):
             for place in random.permutation(len(own))[: max(size // 9, 1)]:
                 each = own[place]
                 chosen.append(
-                    {"frequency": frequency, "period": each.period, "train": each.x, "test": each.xx}
+                    {
+                        "frequency": frequency,
+                        "period": each.period,
+                        "train": each.x,
+                        "test": each.xx,
+                    }
                 )
     return chosen
 
@@ -57,14 +62,21 @@ def competition_series(size):
 def write_series(series, path):
     unit, size = STEPS[series["frequency"]]
     start = np.datetime64(series.get("start", "1950-01-01"), unit)
-    dates = (start + size * np.arange(len(series["train"]))).astype("M8[m]" if unit == "m" else "M8[D]")
-    lines = (f"{date},{value}".replace("T", " ") for date, value in zip(dates, series["train"], strict=True))
+    dates = (start + size * np.arange(len(series["train"]))).astype(
+        "M8[m]" if unit == "m" else "M8[D]"
+    )
+    lines = (
+        f"{date},{value}".replace("T", " ")
+        for date, value in zip(dates, series["train"], strict=True)
+    )
     path.write_text("\n".join(["date,value", *lines]))
 
 
 def mase(series, predicted):
     train, period = np.array(series["train"], float), series["period"]
-    return np.abs(predicted - series["test"]).mean() / np.abs(train[period:] - train[:-period]).mean()
+    return (
+        np.abs(predicted - series["test"]).mean() / np.abs(train[period:] - train[:-period]).mean()
+    )
 
 
 def by_annsim(series):

@@ -13,7 +13,7 @@ FADING = 0.75  # a cycle's weight, as a share of the next one's
 LEAST_MEMORY = 0.1  # a series of very many cycles fades more slowly, to use this share of them
 FAR = 2  # median residuals; a value that is further from the pattern has less weight
 LONG_SEASON = 24  # places; a pattern with more is smoothed
-CLEAR_OF_NOISE = 3  # how many times the power of the noise a harmonic of such a pattern needs
+CLEAR_OF_NOISE = 2  # how many times the power of the noise a harmonic of such a pattern needs
 LEAST_MEASURED = 0.6  # of the period around a step, for the trend there to be known
 
 

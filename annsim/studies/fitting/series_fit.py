@@ -31,9 +31,11 @@ from annsim.studies.fitting.series_forms import FEW_LAGS, SeriesForms
 # Is told of the table so far, and of the key of the model in hand. It may raise, to cancel.
 OnModel = Callable[[ModelTable, str], object]
 
-# The share of a plainer model's error that another must get under, to replace it. The back-tests
-# of one series are few and overlap, so a smaller lead is mostly luck.
-CLEAR_LEAD, LEAD_OF_INPUTS = 0.75, 0.9
+# The shares of a plainer model's error that another must get under, to replace it: see `_lead`.
+WIDEST_LEAD, NARROWEST_LEAD = 0.7, 0.95
+LEAD_OF_INPUTS = (
+    0.9  # at most this is asked, since the user gave them in the belief that they matter
+)
 PROMISING = 1.25  # hidden neurons are tried on a form whose linear error is within this factor
 ROUNDING = 1e-9  # of a series' size; an error below it is as good as none
 STEPS_TO_STAY_BOUNDED = 100
@@ -70,7 +72,7 @@ def with_series_models(
     is the changes of the series, stays unless another clearly does better.
     """
     table = with_rivals(project, table)
-    data = table_data(project.dataset, table, "mapstd")
+    data, lead = table_data(project.dataset, table, "mapstd"), _lead(table)
 
     def tried(key: str, forms: Sequence[Dataset]) -> list[SeriesCandidate]:
         title, rule = (_("Linear"), "ar") if key == LINEAR else (_("Network {sizes}"), "nar")
@@ -90,7 +92,7 @@ def with_series_models(
         forms = SeriesForms(data)
         usual, *others = tried(LINEAR, forms.changes())
         levels, given = tried(LINEAR, forms.levels()), tried(LINEAR, forms.with_inputs())
-        linear = _winner(_winner(usual, [*others, *levels], CLEAR_LEAD), given, LEAD_OF_INPUTS)
+        linear = _winner(_winner(usual, [*others, *levels], lead), given, max(lead, LEAD_OF_INPUTS))
         promising = [each.form for each in levels if each.error < PROMISING * linear.error]
         promising += forms.levels(FEW_LAGS) if promising else []
         promising += [
@@ -102,7 +104,7 @@ def with_series_models(
     first, *networks = tried(BEST, for_networks)
     best = _winner(first, networks, 1)
     table = table.with_model(_described(best, is_chosen=not data.table.lags))
-    return table, _winner(linear, [best], CLEAR_LEAD).row.key
+    return table, _winner(linear, [best], lead).row.key
 
 
 def with_small_network(project: Project, table: ModelTable, key: str) -> tuple[ModelTable, str]:
@@ -114,7 +116,7 @@ def with_small_network(project: Project, table: ModelTable, key: str) -> tuple[M
         return table, key
     form, stage = untrained(project, table, best).dataset, Stage.of("nar", members=1)
     small = back_tested(SMALL, _("Network {sizes}"), stage, form, table, project.seed)
-    is_worse = scaled_error(form, table, best) < CLEAR_LEAD * scaled_error(form, table, small)
+    is_worse = scaled_error(form, table, best) < _lead(table) * scaled_error(form, table, small)
     return table.with_model(small), key if is_worse else SMALL
 
 
@@ -132,6 +134,15 @@ def scaled_error(data: Dataset, table: ModelTable, model: ComparedModel) -> floa
     errors = np.maximum(np.abs(model.answers - actual), ROUNDING * np.abs(actual).max(axis=0))
     means = [np.bincount(part_of, each) / np.bincount(part_of) for each in errors.T]
     return float(np.exp(np.log(np.maximum(means, np.finfo(float).tiny))[:, part_of].mean()))
+
+
+def _lead(table: ModelTable) -> float:
+    """The share of a model's error that another must get under, for its lead to be more than luck.
+
+    Forecasts overlap, so what counts is how many horizons the held-out rows span.
+    """
+    n_horizons = max(np.unique(table.rows).size / max(table.horizon, 1), 1)
+    return float(np.clip(1 - n_horizons**-0.5, WIDEST_LEAD, NARROWEST_LEAD))
 
 
 def _winner(

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 MEMORIES = np.arange(0, 1, 0.05)  # θ = 1 − α, the share of the old level that smoothing keeps
-REGRESSION_LAGS, PENALTY = 4, 6.0  # lag i has the penalty PENALTY·i
-FAR = 2.5  # median deviations from the median change, beyond which a change counts as no larger
+REGRESSION_LAGS, PENALTY = 4, 10.0  # lag i has the penalty PENALTY·i
+FAR = 2  # median deviations from the median change, beyond which a change counts as no larger
 STEADY = 15.0  # the squared t statistic at which a trend is half believed to be steady
 DOUBTFUL_SHARE = 0.5  # of a trend that is not steady, which the forecast goes on with
 
