@@ -18,7 +18,7 @@ from annsim.engine.jit.function_pointers import compile_step
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
-from annsim.engine.passes.plan import make_plan
+from annsim.engine.passes.plan import Feedback, make_plan
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -206,8 +206,10 @@ class Member:
             numbers[:] = list(kernels.numbers.values())
         in_links = Layout(self._network).in_links()
         penalised = in_links * self.is_free if kernels.decay else np.zeros(0)
+        tape = outer.plan.tape  # in a free run, each member is fed its own outputs
+        plan = make_plan(self._network, len(tape.sources), Feedback(tape.feeds, tape.sources))
         self.run = outer._replace(
-            plan=make_plan(self._network)._replace(trainable=self.is_free.astype(float)),
+            plan=plan._replace(trainable=self.is_free.astype(float)),
             weights=weights,
             gradient=np.zeros(n_weights),
             decay=kernels.decay * penalised,

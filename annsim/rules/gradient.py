@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.back_tests import is_back_tested
+from annsim.data.sequences.feedback import has_feedback
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.rules.base import Rule
@@ -45,7 +45,7 @@ def free_run_setting() -> Any:
             "Feeds a lagged network its own predictions in place of the measured past, so that it "
             "learns from the error that it will make when it runs free."
         ),
-        json_schema_extra=ADVANCED | RESTARTS,
+        json_schema_extra=RESTARTS,
     )
 
 
@@ -69,21 +69,15 @@ class GradientRule(Rule):
     def runs_free(self) -> bool:
         return self.free_run
 
-    @property
-    def is_batch(self) -> bool:
-        """Whether each step follows the error of all the training rows at the same weights."""
-        return self.follows_loops
-
     def check_data(self, data: Dataset) -> Refusal | None:
-        table = data.table
-        if self.free_run and not (is_back_tested(table) and any(map(table.lags_of, table.targets))):
+        if self.free_run and not has_feedback(data.table):
             sentence = _("A free run needs past values of a numeric target among the inputs.")
             return Refusal(sentence, settings={"free_run": False}, fix=_("Train one step ahead"))
         return super().check_data(data)
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
-        if self.free_run and not self.is_batch:
-            sentence = _("{rule} cannot follow the free run as it is set; trainlm can.")
+        if self.free_run and not self.follows_loops:
+            sentence = _("{rule} cannot follow the free run; trainlm can.")
             return Refusal(sentence.format(rule=self.name), other_rule="trainlm")
         for link in network.links:
             if link.delay and not self.follows_loops:

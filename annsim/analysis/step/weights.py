@@ -14,6 +14,7 @@ from annsim.engine.learning.loop import Reason
 from annsim.engine.learning.run import Run
 from annsim.engine.passes.forward_backward import FAR_AWAY
 from annsim.engine.passes.plan import Samples, first_units, units_of
+from annsim.engine.passes.through_time import unroll
 from annsim.engine.unit_numbering import BIAS, WeightRef
 from annsim.network.layout import Layout
 from annsim.project.project import Project
@@ -122,12 +123,13 @@ def next_step(project: Project) -> WeightStep:
     follows_slope = isinstance(rule, GradientRule) and rule.needs_slope
     plain = _gradient(run, start.weights, rows) if follows_slope else None
     gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
-    has_past = run.plan.tape.past.size > 0
-    past = earlier_outputs(start.network, start.weights, run.samples.inputs) if has_past else None
+    has_tape, samples, past = run.plan.tape.past.size > 0, _as_given(run, start.weights), None
+    if has_tape and start.network.is_recurrent:
+        past = earlier_outputs(start.network, start.weights, samples.inputs)
     if past is not None and rule.carries_state(start.network):
         # The carried state was computed with earlier weights, so it is read from the rule's table.
         past[rows], gradient = online_table.carried_state(run.table, past.shape[1]), run.gradient
-    if past is not None:
+    if has_tape:
         plain = None  # errors also come back from later time steps, so no row has a δ of its own
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
     outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"
@@ -135,7 +137,7 @@ def next_step(project: Project) -> WeightStep:
         project=start,
         rule=rule,
         measure=int(progress.measure),
-        samples=run.samples,
+        samples=samples,
         rows=rows,
         outcome=outcome,
         after=run.weights if outcome == "taken" else np.full(run.weights.size, np.nan),
@@ -152,6 +154,18 @@ def next_step(project: Project) -> WeightStep:
         },
         factors=rule.factors(start.network, run.table),
     )
+
+
+def _as_given(run: Run, weights: np.ndarray) -> Samples:
+    """The samples as the network is given them: in a free run, with its own earlier outputs."""
+    tape = run.plan.tape
+    if not tape.feeds.size:
+        return run.samples
+    inputs = run.samples.inputs.copy()
+    with blas_threads():
+        unroll(run.plan, weights.copy(), inputs, np.arange(len(inputs), dtype=np.int64))
+    inputs[:, tape.feeds["unit"]] = tape.past[1:, tape.feeds["unit"]]
+    return run.samples._replace(inputs=inputs)
 
 
 def _gradient(run: Run, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:

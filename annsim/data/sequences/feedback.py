@@ -4,14 +4,20 @@ import numpy as np
 
 from annsim.data.coding import NumberCoding, with_units
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.back_tests import horizon_of, unbroken_runs
+from annsim.data.sequences.back_tests import horizon_of, is_back_tested, unbroken_runs
 from annsim.data.sequences.timeline import NO_ROW
 from annsim.data.split import Subset
+from annsim.data.table import Table
 
 FARTHEST = 1e6  # training ranges; a fed value is held there, so an unstable model stays finite
 
 # The input unit, the output, the lag, the scale and offset from one to the other, and the bounds.
 Feed = tuple[int, int, int, float, float, float, float]
+
+
+def has_feedback(table: Table) -> bool:
+    """Whether a model of a table is given past values of a target that it can supply itself."""
+    return is_back_tested(table) and any(map(table.lags_of, table.targets))
 
 
 def feeds_of(data: Dataset, ranges: np.ndarray) -> list[Feed]:

@@ -7,7 +7,7 @@ from pydantic import Field
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
-from annsim.i18n import N_
+from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.backpropagation.per_sample import per_sample
@@ -55,11 +55,12 @@ class OrderedDescent(DescentRule):
         order: Order
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        if self.free_run and self.order != "trainb":
+            sentence = _(
+                "The error of a free run is only known once all the rows have been passed."
+            )
+            return Refusal(sentence, settings={"order": "trainb"}, fix=_("Train in batches"))
         return super().check_network(network, n_rows) or order_refusal(network, self.order)
-
-    @property
-    def is_batch(self) -> bool:
-        return self.order == "trainb"
 
     def carries_state(self, network: Network) -> bool:
         return network.is_recurrent and self.order != "trainb"

@@ -140,7 +140,8 @@ class ErrorSurface(SquareView):
         return (
             bool(has_rows(project) and learned_targets(project))
             and data is not None
-            and not network.is_recurrent  # it is drawn from a sample of the rows
+            # It is drawn from a sample of the rows, which cannot feed each other.
+            and not (network.is_recurrent or project.stage.rule.runs_free)
             and data.rows(Subset.training).size > 0
             and network.n_weights <= MOST_WEIGHTS
             and Layout(network).existing().sum() >= 2
