@@ -17,8 +17,10 @@ from annsim.data.checks.warning import warn_of
 from annsim.data.readers import read
 from annsim.data.readers.read import as_table
 from annsim.data.table import Table
-from annsim.i18n import paragraph_of
+from annsim.errors import InputError
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project import file
+from annsim.project.compared_models import current_table
 from annsim.project.edits import class_weights, setup
 from annsim.project.prediction.forecast import forecast as make_forecast
 from annsim.project.prediction.new_rows import predict_any
@@ -26,6 +28,7 @@ from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.runs import trainer
 from annsim.project.values.recipe import rule_names
+from annsim.studies.fitting.choosing import with_model_chosen
 from annsim.studies.fitting.set_up import set_up
 
 MOST_NOTES = 5  # in one warning
@@ -64,6 +67,14 @@ def score(project: Project, data: Any) -> dict[str, dict[str, Any]]:
     scored = score_any(project, data)
     _warn(scored.notes, CALLER - 1)
     return scored.metrics
+
+
+def with_model(project: Project, key: str) -> Project:
+    table = current_table(project)
+    if table and table.model(key) is None:
+        message = _("The table of models has no row {key}; its rows are {keys}.")
+        raise InputError(message.format(key=key, keys=listing(m.key for m in table.models)))
+    return with_model_chosen(project, key)
 
 
 def with_class_weights(project: Project, target: str | None, weights: Any) -> Project:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.scores.held_out import Interval, error_bound, score_intervals
+from annsim.analysis.scores.horizon import RIVAL_TITLES, HorizonScores
 from annsim.analysis.scores.new_rows import score_rows
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
+from annsim.analysis.sequence_verdict import free_run_sentence, plain_rival
 from annsim.analysis.verdict import HeldOutScores, Verdict, held_out_scores, models_as_good
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Spellings
@@ -20,7 +22,14 @@ from annsim.i18n import _, joined, listing
 from annsim.project.compared_models import model_in_use
 from annsim.project.prediction.new_rows import PredictedRows
 from annsim.project.project import Project
-from annsim.project.values.model_table import MEAN, ComparedModel
+from annsim.project.values.model_table import (
+    LAST_SEASON,
+    LAST_VALUE,
+    LINEAR,
+    MEAN,
+    OWN,
+    ComparedModel,
+)
 
 MOST_TIED_NAMED = 3
 NEW_ROW_SCORES = ("r2", "rmse", "mae", "mape", "accuracy", "auc", "log_loss")
@@ -114,12 +123,33 @@ def main_scores(data: Dataset, verdict: Verdict) -> list[MainScore]:
     own, linear, unit = verdict.own, verdict.linear, data.table.column(verdict.target).unit
     if isinstance(own.found.coding, ClassCoding):
         return _main_class_scores(data, verdict, own.found.coding)
+    if verdict.horizon is not None:
+        return horizon_main_scores(data, verdict.horizon, own.intervals.get("rmse"))
     bound = _linear(f"{bound_text(linear)} {unit}") if linear else ""
     return [
         _main_score(verdict, "r2", _("R², held out")),
         _main_score(verdict, "rmse", _("Typical error (RMSE), held out"), unit),
         MainScore(_("9 in 10 held-out rows are within"), bound_text(own), unit, "", bound),
     ]
+
+
+def horizon_main_scores(
+    data: Dataset, scores: HorizonScores, interval: Interval | None = None
+) -> list[MainScore]:
+    """A sequence's error in free runs, then that of the last value or season, and a third."""
+    unit, rmse = data.table.column(scores.target).unit, scores.rmse
+    title = (
+        _("Error (RMSE) up to {steps:,} ahead") if scores.horizon else _("Free-run error (RMSE)")
+    )
+    title = title.format(steps=scores.horizon)
+    main = [MainScore(title, rounded("rmse", rmse[OWN]), unit, interval_text("rmse", interval))]
+    is_linear = rmse.get(LINEAR) == rmse[OWN]
+    rivals = [LAST_VALUE, LAST_SEASON] if is_linear else [plain_rival(scores) or "", LINEAR]
+    for key in filter(rmse.__contains__, rivals):
+        main.append(MainScore(_(RIVAL_TITLES[key]), rounded("rmse", rmse[key]), unit))
+    next_step = MainScore(_("One step ahead"), rounded("rmse", scores.first_step), unit)
+    last = MainScore(_("Held-out rows"), f"{scores.n_rows:,}")
+    return [*main, next_step if scores.horizon > 1 else last, last][:3]
 
 
 def _linear(score: str) -> str:
@@ -173,6 +203,7 @@ def model_lines(project: Project) -> list[ModelLines]:
     ]
     for place, target in enumerate(data.coding.targets):
         keys = ("log_loss", "accuracy") if isinstance(target, ClassCoding) else ("rmse", "r2")
+        keys = ("rmse", "mae") if table.steps_ahead.size else keys
         lines = []
         for model, scores in zip(table.models, scored, strict=True):
             found = scores[place].scores if scores else {}
@@ -199,6 +230,7 @@ def _remarks(close: list[ComparedModel], n_targets: int) -> dict[str, str]:
     """What sets a model apart, by its key. If the mean is as good as any, nothing does."""
     if not close or any(model.key == MEAN for model in close):
         return {}
+    close = [close[0], *(m for m in close[1:] if m.key not in (LAST_VALUE, LAST_SEASON))]
     smallest = close[int(np.argmin([model.n_weights for model in close]))]
     lowest = _("lowest error") if n_targets == 1 else _("best overall")
     return {smallest.key: _("smallest good"), close[0].key: lowest}
@@ -223,11 +255,13 @@ def new_row_sentences(project: Project, predicted: PredictedRows) -> list[str]:
         scored = score_rows(project, table, predicted.prediction)
     except InputError as error:
         return [str(error)]
-    sentences = []
+    sentences = [free_run_sentence(project.dataset, each) for each in scored.horizons]
     for target, found in scored.metrics.items():
         keys = [key for key in NEW_ROW_SCORES if found.get(key) is not None]
         scores = [joined([_(SCORE_TITLES[key]), rounded(key, found[key])], " ") for key in keys]
         sentence = _("Against the actual {target} in these rows: {scores}.")
+        if scored.horizons:
+            sentence = _("One step ahead, against the actual {target}: {scores}.")
         sentences.append(sentence.format(target=target, scores=listing(scores)))
         if "coverage" in found:
             sentence = _("The 90% intervals hold {share} of them.")

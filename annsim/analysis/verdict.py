@@ -16,7 +16,15 @@ from annsim.analysis.scores.held_out import (
     lead,
     score_intervals,
 )
+from annsim.analysis.scores.horizon import HorizonScores, horizon_scores
 from annsim.analysis.scores.metrics import compare
+from annsim.analysis.sequence_verdict import (
+    back_test_sentence,
+    back_tests_sentence,
+    beats,
+    linear_link_sentences,
+    plain_rival,
+)
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
@@ -26,7 +34,7 @@ from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.edits.class_weights import decision_sentences
 from annsim.project.prediction.intervals import COVERAGE, FEWEST_ERRORS
 from annsim.project.project import Project
-from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel
+from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel, ModelTable
 
 RARE = 0.5  # a class is rare if it has under this part of an equal share of the rows
 SLIGHT_GAIN = 0.1  # of the loss, or a twentieth of the RMSE
@@ -83,6 +91,7 @@ class Verdict:
     linear: HeldOutScores | None
     has_found_link: bool  # whether it clearly beats the mean, or the commonest class
     sentence: str
+    horizon: HorizonScores | None = None  # of a sequence, whose `mean` is the last value or season
 
 
 def held_out_scores(project: Project, model: ComparedModel) -> list[HeldOutScores]:
@@ -96,6 +105,8 @@ def verdicts(project: Project) -> list[Verdict]:
     table, model = current_table(project), model_in_use(project)
     if table is None or model is None:
         return []
+    if table.steps_ahead.size:
+        return _sequence_verdicts(project, table, model)
     data, found = project.dataset, []
     rivals = [held_out_scores(project, it) if it else [] for it in map(table.model, (MEAN, LINEAR))]
     tested = compare(project, project.kept_weights) if data.rows(Subset.test).size else []
@@ -110,6 +121,26 @@ def verdicts(project: Project) -> list[Verdict]:
             sentence = _nothing_found(data, own, linear, mean)
         found.append(Verdict(own.found.coding.name, own, mean, linear, has_link, sentence))
     return found
+
+
+def _sequence_verdicts(project: Project, table: ModelTable, model: ComparedModel) -> list[Verdict]:
+    def scores_of(key: str | None, place: int) -> HeldOutScores | None:
+        rival = table.model(key or "")
+        return held_out_scores(project, rival)[place] if rival and rival.is_complete else None
+
+    pairs = zip(held_out_scores(project, model), horizon_scores(project), strict=False)
+    return [
+        Verdict(
+            horizon.target,
+            own,
+            scores_of(plain_rival(horizon), place),
+            scores_of(LINEAR, place),
+            beats(horizon, plain_rival(horizon)),
+            back_test_sentence(project, model, horizon, place),
+            horizon,
+        )
+        for place, (own, horizon) in enumerate(pairs)
+    ]
 
 
 def _beats(data: Dataset, own: HeldOutScores, other: HeldOutScores) -> bool:
@@ -263,6 +294,8 @@ def account(project: Project) -> list[str]:
     if table is None or model is None:
         return []
     sentences = [*model.method, *decision_sentences(project), folds_sentence(project)]
+    if table.steps_ahead.size:
+        sentences[:0] = linear_link_sentences(table, model)
     if len(close := models_as_good(project)) > 1:
         tie = _("These folds cannot tell {best} from {others}.")
         sentences.append(
@@ -282,6 +315,8 @@ def folds_sentence(project: Project) -> str:
     """How the rows were held out, for the project's table of models."""
     table, data = project.model_table, project.dataset
     assert table is not None
+    if table.steps_ahead.size:
+        return back_tests_sentence(table)
     n_groups = np.unique(data.groups[table.rows]).size
     if not table.rows.size:
         sentence = _("No row could be held out, so the scores are those of the training rows.")

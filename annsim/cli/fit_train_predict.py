@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from annsim.cli.forecast import print_sequence_baselines
+from annsim.cli.forecast import horizons_as_json, print_horizons, print_sequence_baselines
 from annsim.cli.options import (
     AS_GUESSED,
     AsJson,
@@ -45,6 +45,7 @@ def fit(
     *,
     output: Output = None,
     small: Annotated[bool, Parameter(negative="")] = False,
+    model: str | None = None,
     hidden: str | None = None,
     rule: str | None = None,
     cross_validate: CrossValidate = False,
@@ -72,6 +73,9 @@ def fit(
         The project file to write.
     small
         Deliver the smallest network that is about as good, with its equation.
+    model
+        The row of the table of models to deliver, such as linear, or best for the best network
+        with hidden neurons.
     hidden
         The sizes of the hidden layers, such as 10,5; 0 for none. For a rule that needs no
         target, the number of neurons, or a map's rows and columns.
@@ -117,6 +121,8 @@ def fit(
     }
     target = choices.pop("target")
     is_open = is_automatic(choices | {"settings": settings}, small)
+    if model and not is_open:
+        raise InputError(_("Only the automatic fit has rows to choose from; leave --model out."))
     project = build(table, target, for_folds=cross_validate and not is_open, **choices)
     prepared = as_set_up(project.dataset) if is_open else project.dataset
     checks = check_lines(find_checks(prepared.table, prepared.split))
@@ -127,7 +133,7 @@ def fit(
             project = _fit_automatically(project, small, is_shares(split or ""))
         except KeyboardInterrupt:
             return INTERRUPTED
-        return _save_and_report(project, output, as_json)
+        return _save_and_report(project.with_model(model) if model else project, output, as_json)
     return _train_and_report(
         setup.with_recipe_settings(project, parse_settings(settings)),
         output,
@@ -259,6 +265,7 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.diagnosis.run_status import stop_summary
     from annsim.analysis.model.equation import linear_equations
     from annsim.analysis.scores.disclosure import disclosure
+    from annsim.analysis.scores.horizon import horizon_scores
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
     from annsim.analysis.scores.table import score_tables
     from annsim.cli.model_table import model_table_as_json, print_model_table, print_own_classes
@@ -284,6 +291,7 @@ def _report(project: "Project", as_json: bool) -> None:
             {"choice": auto_fit_as_json(project)}
             | model_table_as_json(project)
             | tour_as_json(project)
+            | horizons_as_json(horizon_scores(project))
         )
         print_json(
             summary | error | model | kept | words | fitted | chosen | _data_as_json(project)
@@ -292,6 +300,8 @@ def _report(project: "Project", as_json: bool) -> None:
     for sentence in auto_fit_sentences(project):
         print(sentence)
     print_model_table(project)
+    if model_in_use(project) is None:
+        print_horizons(project, horizon_scores(project))
     described = filter(None, [sizes, recipe_name(project.recipe)])
     print(_("{title}. {caption}").format(title=listing(described), caption=stop_summary(project)))
     if finding is not None:
@@ -312,7 +322,7 @@ def _report(project: "Project", as_json: bool) -> None:
             print(_("Precision, recall, F1 and AUC are means over the classes."))
             if model_in_use(project) is None:
                 print_own_classes(project, table.target)
-        if "free_run_rmse" in table.rows:
+        if "free_run_rmse" in table.rows and model_in_use(project) is None:
             print_sequence_baselines(scores[table.target])
         if equation := equations.get(table.target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]

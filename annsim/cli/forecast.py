@@ -1,11 +1,18 @@
-"""The command `forecast`, and the table that compares a sequence's model with baselines."""
+"""The command `forecast`, and the tables that compare a sequence's model with baselines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from annsim.cli.options import AS_GUESSED, Output, ReadingOptions, check_output
 from annsim.cli.printing import print_table, put_rows, say
 from annsim.i18n import _
+
+if TYPE_CHECKING:
+    from annsim.analysis.scores.horizon import HorizonScores
+    from annsim.project.project import Project
+
+MOST_STEPS_SHOWN = 8
 
 
 def forecast(
@@ -17,17 +24,18 @@ def forecast(
     output: Output = None,
     reading: ReadingOptions = AS_GUESSED,
 ) -> None:
-    """Forecast a sequence as CSV, feeding each prediction back to the model.
+    """Forecast a sequence as CSV, with its times and 90% bands.
 
     Parameters
     ----------
     project
-        A project file that was fitted with lags, or a lesson's id.
+        A project file of a sequence, or a lesson's id.
     data
         The rows to forecast from; by default, the project's own. Rows at the end that have no
         target give the future inputs. After those, each input keeps its last value.
     steps
-        The number of steps to forecast; by default one for each row of future inputs, or else 20.
+        The number of steps to forecast; by default one for each row of future inputs, or else the
+        horizon. It is 20 for a plant, and if you gave lags but no horizon.
     output
         The .csv or .xlsx file to write; by default, standard output.
     """
@@ -56,3 +64,38 @@ def print_sequence_baselines(by_subset: Mapping[str, Mapping[str, float | None]]
     ]
     print()
     print_table([corner, _("one step"), _("free run")], rows)
+
+
+def print_horizons(project: "Project", found: Sequence["HorizonScores"]) -> None:
+    """Print each target's error in free runs beside its rivals', and then by step ahead."""
+    from annsim.analysis.sequence_verdict import free_run_sentence
+
+    for scores in found:
+        print(free_run_sentence(project.dataset, scores), end="\n\n")
+        print_errors_by_step(scores)
+
+
+def print_errors_by_step(scores: "HorizonScores") -> None:
+    """Print the RMSE at some steps ahead, if several runs are behind it."""
+    from annsim.analysis.scores.horizon import RIVAL_TITLES
+    from annsim.analysis.summary import rounded
+
+    if not scores.horizon or (n_steps := scores.steps.size) < 2:
+        return
+    places = sorted(
+        {at * (n_steps - 1) // (MOST_STEPS_SHOWN - 1) for at in range(MOST_STEPS_SHOWN)}
+    )
+    rows = [
+        [
+            _(RIVAL_TITLES[key]) if key in RIVAL_TITLES else _("This model"),
+            *(rounded("rmse", e) if e < float("inf") else "" for e in errors[places].tolist()),
+        ]
+        for key, errors in scores.by_step.items()
+    ]
+    print_table([_("RMSE by step ahead"), *map(str, scores.steps[places])], rows)
+    print()
+
+
+def horizons_as_json(found: Sequence["HorizonScores"]) -> dict[str, Any]:
+    """The key "horizon", for a model that runs free."""
+    return {"horizon": {each.target: each.as_json() for each in found}} if found else {}

@@ -8,6 +8,7 @@ from annsim.analysis.scores.metrics import compare
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.analysis.verdict import HeldOutScores, account, held_out_scores, verdicts
+from annsim.cli.forecast import print_errors_by_step
 from annsim.cli.printing import print_table
 from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.export.writers.raw_equation import RawEquation, raw_equation
@@ -27,9 +28,11 @@ def print_model_table(project: Project) -> None:
     scored = [(model, held_out_scores(project, model)) for model in table.models]
     for place, verdict in enumerate(verdicts(project)):
         keys: tuple[str, ...] = ("accuracy", "log_loss") if verdict.own.by_class else ("rmse", "r2")
+        keys = ("rmse", "mae") if verdict.horizon else keys
         rows = [
             [
                 f"{'*' if model is in_use else ' '} {model.title}",
+                *([model.key] if verdict.horizon else []),
                 f"{model.n_weights:,}",
                 *(_with_interval(scores[place], key) for key in keys),
             ]
@@ -37,8 +40,11 @@ def print_model_table(project: Project) -> None:
             if scores
         ]
         print(verdict.sentence, end="\n\n")
-        print_table([_("model"), _("weights"), *(_(SCORE_TITLES[key]) for key in keys)], rows)
+        names = [_("model"), "--model"] if verdict.horizon else [_("model")]
+        print_table([*names, _("weights"), *(_(SCORE_TITLES[key]) for key in keys)], rows)
         print()
+        if verdict.horizon:
+            print_errors_by_step(verdict.horizon)
         if verdict.own.by_class:
             _print_classes(verdict.target, verdict.own)
             print()

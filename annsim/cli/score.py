@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from annsim.cli.forecast import horizons_as_json, print_horizons
 from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
 from annsim.cli.printing import print_json, print_table, say
 from annsim.i18n import _
@@ -13,6 +14,8 @@ def score(
     project: Path, data: Path, /, *, reading: ReadingOptions = AS_GUESSED, as_json: AsJson = False
 ) -> None:
     """Score a model on a table that has its inputs and its targets.
+
+    A plant's model is run free along the rows, and a series is forecast over the horizon.
 
     Parameters
     ----------
@@ -35,11 +38,22 @@ def score(
         say(note)
     if as_json:
         counts = {"learned_rows": scored.n_learned, "beyond_data": scored.n_beyond}
-        print_json({"metrics": scored.metrics, **counts, "notes": notes})
+        print_json(
+            {
+                "metrics": scored.metrics,
+                **counts,
+                "notes": notes,
+                **horizons_as_json(scored.horizons),
+            }
+        )
         return
+    print_horizons(opened, scored.horizons)
     for target, scores in scored.metrics.items():
         keys = [key for key, value in scores.items() if not isinstance(value, dict)]
-        print_table([target, ""], [(_(SCORE_TITLES[k]), score_text(k, scores[k])) for k in keys])
+        print_table(
+            [target, _("one step") if scored.horizons else ""],
+            [(_(SCORE_TITLES[k]), score_text(k, scores[k])) for k in keys],
+        )
         if counts := scores.get("class_rows", {}):
             rows = [
                 [label, count, *(score_text(key, scores[key][label]) for key in BY_CLASS)]

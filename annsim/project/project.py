@@ -167,6 +167,10 @@ class Project(Value):
         """
         return _api().predict_columns(self, data)
 
+    def with_model(self, key: str) -> "Project":
+        """The project with another row of its table of models, such as "linear" or "best"."""
+        return _api().with_model(self, key)
+
     def with_class_weights(self, weights: Any, target: str | None = None) -> "Project":
         """The project with weights for its classes, as {"deny": 5}, "balanced" or None.
 

@@ -48,7 +48,14 @@ def _results(rounds: Rounds, outcomes: Outcomes) -> Results:
         )
         for number, scores in found.by_round[0].items():
             own = (Spread.of([scores[at].get(key)] if scores else []) for key in titles)
-            rows.append((number + 1, *name, *spread_entries(own), rounds.runs[number].rows.size))
+            rows.append(
+                (
+                    number + 1,
+                    *name,
+                    *spread_entries(own),
+                    len(set(rounds.runs[number].rows.tolist())),
+                )
+            )
     findings = [*_headlines(found), *found.if_stopped()]
     if diverged := sum(run.has_diverged for run in runs.values()):
         findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis import fixes, symptoms
+from annsim.analysis.diagnosis.free_runs import free_run_fix, poor_free_run_hint
 from annsim.analysis.diagnosis.separability import inseparable_output
 from annsim.analysis.diagnosis.time_series import (
     no_time_series_hint,
@@ -67,8 +68,8 @@ def diagnose(project: Project) -> Finding | None:
     ) and not has_diverged:
         return None  # the automatic fit has tested the size, penalty and epochs on held-out rows
     if run is not None and run.stopped_by == "goal":
-        return overfitting(project)
-    checks = (divergence, *SETUP_CHECKS, *RUN_CHECKS) if has_ended else SETUP_CHECKS
+        return poor_free_run(project) or overfitting(project)
+    checks = (divergence, *SETUP_CHECKS, *RUN_CHECKS, poor_free_run) if has_ended else SETUP_CHECKS
     return next(filter(None, (check(project) for check in checks)), None)
 
 
@@ -124,6 +125,15 @@ def no_time_series(project: Project) -> Finding | None:
     if (sentence := no_time_series_hint(project.dataset)) is None:
         return None
     return Finding("no_time_series", sentence, fixes.first_possible(project, [fixes.bp_network()]))
+
+
+def poor_free_run(project: Project) -> Finding | None:
+    """Check for a sequence's model that runs free worse than the last value or a linear model."""
+    if (sentence := poor_free_run_hint(project)) is None:
+        return None
+    if (fix := free_run_fix(project)) is None:
+        sentence = paragraph_of([sentence, _("Leave the lags open, and let annsim fit a model.")])
+    return Finding("poor_free_run", sentence, fix)
 
 
 def unreachable_targets(project: Project) -> Finding | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial, reduce
 
 import numpy as np
@@ -79,6 +80,15 @@ def _try_each(
         if tried.run.stopped_by != "diverged" and (score := trial_score(tried)) < 0.8 * lowest:
             best, lowest = fix, score
     return best, lowest, were_complete
+
+
+def tried_out(project: Project, fix: Fix) -> Project | None:
+    """The project briefly trained after a fix, or None if it cannot be."""
+    for _fix, fixed in _possible(project, [fix]):
+        with suppress(InputError):
+            epochs = max(_trial_epochs(fixed), SHORTEST_TRIAL)
+            return train(_cut_short(fixed, epochs, LAST_RESORT_SECONDS / 3))
+    return None
 
 
 def _trial_epochs(project: Project) -> int:

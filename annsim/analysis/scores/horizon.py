@@ -66,6 +66,11 @@ class HorizonScores:
         errors = {key: e for key, e in self.rmse.items() if key != OWN and e is not None}
         return min(errors, key=errors.__getitem__, default=None)
 
+    @property
+    def first_step(self) -> float | None:
+        """The model's RMSE at the first step of its runs."""
+        return finite_scores({OWN: self.by_step[OWN][0]})[OWN]
+
     def as_json(self) -> dict[str, Any]:
         def named(key: str) -> str:
             return "model" if key == OWN else key
@@ -117,11 +122,11 @@ def run_scores(
     subset: Subset | None = None,
 ) -> list[HorizonScores]:
     """The scores of the kept weights and their rivals, in some runs along a record."""
-    data = project.dataset
+    data, n_steps = project.dataset, test.is_scored.shape[1]
     answers = {OWN: record.back_test_answers(Model.of(project), test)}
-    answers[LAST_VALUE] = repeated(record, test)[test.is_scored]
+    answers[LAST_VALUE] = repeated(record, test.starts, n_steps)[test.is_scored]
     if period := season_of(data):
-        answers[LAST_SEASON] = repeated(record, test, period)[test.is_scored]
+        answers[LAST_SEASON] = repeated(record, test.starts, n_steps, period)[test.is_scored]
     if data.rows(Subset.training).size and is_affordable(data):
         linear = linear_model(data)
         on_record = SequenceRecord(linear.dataset, record.timeline, record.signals)
@@ -139,18 +144,22 @@ def season_of(data: Dataset) -> int:
     return round(periods[0]) if periods else 0
 
 
-def repeated(record: SequenceRecord, test: BackTest, period: int = 1) -> np.ndarray:
+def repeated(
+    record: SequenceRecord, starts: np.ndarray, n_steps: int, period: int = 1
+) -> np.ndarray:
     """The last `period` values before each run, over and over, as [run, step, target].
 
     A value that is missing gives way to the one before it in its series.
     """
     values, series = record.measured, record.timeline.series
     places = np.where(np.isnan(values), 0, np.arange(len(values))[:, None])
-    filled = np.take_along_axis(values, np.maximum.accumulate(places), axis=0)
-    starts, firsts = test.starts[:, None], np.searchsorted(series, series[test.starts])[:, None]
-    sources = starts - period + np.arange(test.is_scored.shape[1]) % period
+    latest = np.maximum.accumulate(places)
+    filled = np.take_along_axis(values, latest, axis=0)
+    starts, firsts = starts[:, None], np.searchsorted(series, series[starts])[:, None]
+    sources = starts - period + np.arange(n_steps) % period
     sources = np.where(sources < firsts, starts - 1, sources)
-    return np.where((sources < firsts)[..., None], np.nan, filled[sources])
+    is_unknown = (sources < firsts)[..., None] | (latest[sources] < firsts[..., None])
+    return np.where(is_unknown, np.nan, filled[sources])
 
 
 def _scored(

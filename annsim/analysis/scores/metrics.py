@@ -8,7 +8,8 @@ from annsim.analysis.scores.baseline import is_affordable, linear_model
 from annsim.analysis.scores.clustering import cluster_scores
 from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_scores
 from annsim.analysis.scores.held_out import held_out_predictions
-from annsim.analysis.scores.sequences import sequence_scores
+from annsim.analysis.scores.horizon import horizon_scores
+from annsim.analysis.scores.sequences import back_test_scores, sequence_scores
 from annsim.data.coding import ClassCoding
 from annsim.data.split import Subset
 from annsim.errors import InputError
@@ -57,7 +58,8 @@ def metrics(project: Project) -> ByTarget:
     """The scores of the kept weights, by target (or output) and then by subset.
 
     A model from the table of models has learned from every row, unless the user set some aside.
-    Its "test" scores are then those of its held-out predictions.
+    Its "test" scores are then those of its held-out predictions. A series' are one step ahead, with
+    the free run over the horizon beside them; a plant's are all of its free runs.
     """
     if layer := cluster_layer(project):
         check_runnable(project)
@@ -69,10 +71,19 @@ def metrics(project: Project) -> ByTarget:
     for target, by_subset in sequence_scores(project).items() if can_run_free(project) else ():
         for subset, more in by_subset.items():
             scores[target][subset] |= more
-    if (model := model_in_use(project)) is not None:
+    if (model := model_in_use(project)) is not None and (table := project.model_table):
         for each in held_out_predictions(project, model):
-            if each.rows.size:
-                scores[each.coding.name].setdefault(Subset.test.name, each.pooled_scores())
+            is_next = np.ones(each.rows.size, bool)
+            if table.horizon and each.entries is not None:
+                is_next = table.steps_ahead[each.entries] == 1
+            if is_next.any():
+                scores[each.coding.name].setdefault(
+                    Subset.test.name, each.only(is_next).pooled_scores()
+                )
+    if model is not None and not project.dataset.rows(Subset.test).size:
+        for horizon in horizon_scores(project):
+            if horizon.subset is None:
+                scores[horizon.target][Subset.test.name] |= back_test_scores(horizon)
     return scores
 
 

@@ -8,19 +8,18 @@ import numpy as np
 
 from annsim.analysis.scores.classes import scores_by_class
 from annsim.analysis.scores.formulas import ActualVsPredicted, finite_scores
-from annsim.analysis.scores.sequences import rmse
+from annsim.analysis.scores.horizon import HorizonScores
+from annsim.analysis.scores.new_runs import new_run_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.back_tests import unbroken_runs
 from annsim.data.split import Subset
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.faults import check_runnable
-from annsim.project.model import Model, learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.prediction.forecast import can_run_free
-from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.prediction.new_rows import predict_given
 from annsim.project.prediction.predict import (
     Prediction,
@@ -33,6 +32,7 @@ from annsim.project.prediction.predict import (
     time_order,
 )
 from annsim.project.project import Project
+from annsim.project.values.model_table import OWN
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class ScoredRows:
     n_learned: int | None  # the rows that the model learned from; None if it has no rows to tell
     n_beyond: int  # the rows that are beyond the data
     notes: list[str]
+    horizons: list[HorizonScores]  # a sequence's headline; its `metrics` are one step ahead
 
 
 def score_any(project: Project, data: Any) -> ScoredRows:
@@ -81,9 +82,11 @@ def score_rows(project: Project, table: Table, prediction: Prediction | None = N
         notes += _target_notes(target, own, table.n_rows)
     if not found:
         raise InputError(_("No row has both a target and a prediction, so none can be scored."))
+    horizons = []
     if record and can_run_free(project):
-        for name, error in _free_run_errors(project, record, inputs).items():
-            metrics.get(name, {})["free_run_rmse"] = error
+        horizons = new_run_scores(project, record, ~has_no_answer(data, inputs))
+        for each in horizons:
+            metrics.get(each.target, {})["free_run_rmse"] = each.rmse[OWN]
 
     n_learned, n_beyond = (
         _count_learned(data, inputs, actuals, order),
@@ -95,7 +98,7 @@ def score_rows(project: Project, table: Table, prediction: Prediction | None = N
             "than new rows will give."
         )
         notes.insert(0, note.format(count=n_learned, rows=table.n_rows))
-    return ScoredRows(found, metrics, n_learned, n_beyond, [*notes, *prediction.notes])
+    return ScoredRows(found, metrics, n_learned, n_beyond, [*notes, *prediction.notes], horizons)
 
 
 def _compared(
@@ -148,22 +151,6 @@ def _target_notes(target: ColumnCoding, found: ActualVsPredicted, n_rows: int) -
         note = _("The model never saw {name} be {classes}, so those rows count as wrong.")
         notes += [note.format(name=target.name, classes=listing(added, 12))] if added else []
     return notes
-
-
-def _free_run_errors(
-    project: Project, record: SequenceRecord, inputs: list[Column]
-) -> dict[str, float | None]:
-    """Each target's RMSE when the model is fed its own answers, from the first row that has one."""
-    timeline, errors = record.timeline, {}
-    slots = np.sort(timeline.slots[~has_no_answer(record.data, inputs)])
-    starts, lengths = unbroken_runs(timeline, slots)
-    is_run = np.arange(lengths.max(initial=0)) < lengths[:, None]
-    answers = record.run_free(Model.of(project), starts, lengths)[is_run]
-    slots = (starts[:, None] + np.arange(is_run.shape[1]))[is_run]
-    for target, own in zip(record.data.table.targets, answers.T, strict=True):
-        values = record.signals[target.name].values[slots]
-        errors[target.name] = rmse(values[~np.isnan(values)], own[~np.isnan(values)])
-    return errors
 
 
 def _count_learned(

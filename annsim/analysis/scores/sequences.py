@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.scores.baseline import linear_model
+from annsim.analysis.scores.formulas import finite_scores
+from annsim.analysis.scores.horizon import HorizonScores, repeated
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import unbroken_runs
 from annsim.data.split import Subset
@@ -12,6 +14,7 @@ from annsim.i18n import N_
 from annsim.project.model import Model
 from annsim.project.prediction.free_run import SequenceRecord, in_own_units
 from annsim.project.project import Project
+from annsim.project.values.model_table import LAST_VALUE, LINEAR, OWN
 from annsim.rules.online_table import estimates
 
 MODEL_TITLES = {"network": N_("network"), "linear": N_("linear"), "repeat_last": N_("last value")}
@@ -91,14 +94,15 @@ def _linear(data: Dataset, is_free: bool) -> np.ndarray:
 
 
 def _repeated(data: Dataset, is_free: bool) -> np.ndarray:
-    """The last measured value before each row or, running free, before the row's subset."""
-    values = measured(data)
-    places = np.where(np.isnan(values), 0, np.arange(len(values))[:, None])
-    latest = np.take_along_axis(values, np.maximum.accumulate(places), axis=0)
-    track = np.vstack([np.full_like(latest[:1], np.nan), latest[:-1]])
+    """The last measured value of its series before each row or, running free, before its run."""
+    record = SequenceRecord.of(data)
+    timeline = record.timeline
+    starts = np.arange(timeline.n_slots)
     for subset in Subset if is_free else ():
-        rows = data.rows(subset)
-        track[rows] = track[rows[:1]]
+        runs = unbroken_runs(timeline, np.sort(timeline.slots[data.rows(subset)]))
+        for start, length in zip(*runs, strict=True):
+            starts[start : start + length] = start
+    track = repeated(record, starts[timeline.slots], 1)[:, 0]
     return np.where(data.usable[:, None], track, np.nan)
 
 
@@ -155,3 +159,14 @@ def sequence_scores(project: Project) -> dict[str, dict[str, dict[str, float | N
                 errors = track_errors(data, found, rows, target)
                 by_subset[name] |= {SCORE_NAMES[model, is_free]: errors[model] for model in errors}
     return scores
+
+
+def back_test_scores(scores: HorizonScores) -> dict[str, float | None]:
+    """The scores of `SCORE_NAMES` that back-tests give, but for the model's own "rmse"."""
+    found: dict[str, float | None] = {}
+    for model, key in {"network": OWN, "linear": LINEAR, "repeat_last": LAST_VALUE}.items():
+        found[SCORE_NAMES[model, True]] = scores.rmse.get(key)
+        first = scores.by_step[key][0] if scores.horizon and key in scores.by_step else np.nan
+        if key != OWN:
+            found |= finite_scores({SCORE_NAMES[model, False]: first})
+    return found

@@ -15,7 +15,7 @@ from annsim.data.split import Subset
 from annsim.data.table import Table
 
 SHORTEST_HORIZON, LONGEST_HORIZON, LONGEST_SEASON_AHEAD = 6, 24, 53
-MOST_FORECASTS = 60  # from one fold
+MOST_FORECASTS, MOST_STEPS = 60, 10_000  # from one fold, which bounds the size of a saved table
 
 
 def unfed_inputs(table: Table) -> list[str]:
@@ -99,20 +99,30 @@ def back_test(data: Dataset, held_out: np.ndarray, horizon: int | None = None) -
     A forecast may go on past those rows, but not from other rows into the test rows.
     """
     table, timeline = data.table, data.table.timeline
-    slots, horizon = np.sort(timeline.slots[held_out]), horizon or horizon_of(table)
     targets = np.column_stack([table.signals[column.name].values for column in table.targets])
     is_measured = np.isfinite(targets.sum(axis=1))
+    is_open = np.ones(timeline.n_slots, bool)
+    if not (data.subsets[held_out] == Subset.test).any():
+        is_open[timeline.slots[data.subsets == Subset.test]] = False
+    slots = np.sort(timeline.slots[held_out])
+    return runs_from(timeline, slots, is_measured & is_open, horizon or horizon_of(table))
+
+
+def runs_from(
+    timeline: Timeline, slots: np.ndarray, is_measured: np.ndarray, horizon: int
+) -> BackTest:
+    """Forecasts from some sorted slots or, with no horizon, free runs through them."""
     if horizon:
-        starts = slots[timeline.earlier(is_measured.astype(float), 1)[slots] == 1]
-        if starts.size > MOST_FORECASTS:  # at irregular steps, so as to meet every part of a season
-            chosen = np.random.default_rng(0).choice(starts[1:], MOST_FORECASTS - 1, replace=False)
+        starts = slots[(timeline.earlier(is_measured.astype(float), 1)[slots] == 1)]
+        starts = starts[is_measured[starts]]
+        most = min(MOST_FORECASTS, max(MOST_STEPS // horizon, 2))
+        if starts.size > most:  # at irregular steps, so as to meet every part of a season
+            chosen = np.random.default_rng(0).choice(starts[1:], most - 1, replace=False)
             starts = np.append(starts[0], np.sort(chosen))
         lengths = np.minimum(timeline.stretch_ends[starts] - starts, horizon)
-        if not (data.subsets[held_out] == Subset.test).any():
-            is_measured[timeline.slots[data.subsets == Subset.test]] = False
     else:
         starts, lengths = unbroken_runs(timeline, slots)
-        is_measured &= np.isin(np.arange(timeline.n_slots), slots)
+        is_measured = is_measured & np.isin(np.arange(timeline.n_slots), slots)
     steps = np.arange(lengths.max(initial=0))
     reached = np.minimum(starts[:, None] + steps, timeline.n_slots - 1)
     is_scored = (steps < lengths[:, None]) & is_measured[reached]

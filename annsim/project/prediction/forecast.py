@@ -25,7 +25,7 @@ from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.bands import forecast_band, spread_of, usual_steps
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.prediction.plans import PlannedSeries, planned_series
-from annsim.project.prediction.predict import interval_names, raw_values
+from annsim.project.prediction.predict import interval_names, raw_values, time_notes
 from annsim.project.prediction.reliability import own_codings, reliability_of
 from annsim.project.project import Project
 from annsim.project.values.reliability import ForecastSpread
@@ -150,6 +150,8 @@ def forecast(
         check_cell_count(len(parts) * n_steps)
     if not parts:
         raise refusals[0] if refusals else _too_short(data)
+    if table is not None:
+        notes += time_notes(data, every_series[0].timeline)
     return Forecast(parts, [*dict.fromkeys(notes), *_held_out_notes(data)])
 
 

@@ -110,16 +110,21 @@ def predict(project: Project, table: Table) -> Prediction:
         answers = record.one_step_ahead(answers, np.arange(table.n_rows))
     answers = [each[order] for each in answers]
 
+    found = _learned_columns(record, found, order) if record else found
     warnings = find_warnings(data, found, given_columns(data, table), reliability.margin)
     if model.rule.problem.predicts_missing_inputs:
         warnings = []
     elif not has_training_range(model):
         warnings = [warning for warning in warnings if warning.cause == "missing"]
-    warnings += row_warnings(doubts, model.targets)
+    warnings += row_warnings(data.table, doubts, model.targets)
     targets = reliability.targets or model.targets
     return Prediction(
         columns=_answer_columns(model, answers),
-        notes=[*filter(None, [_turning_note(data, table)]), *(each.note for each in warnings)],
+        notes=[
+            *filter(None, [_turning_note(data, table)]),
+            *(time_notes(data, record.timeline) if record else ()),
+            *(each.note for each in warnings),
+        ],
         input_warnings=warnings,
         is_beyond=doubts.any,
         intervals={
@@ -175,7 +180,46 @@ def new_timeline(data: Dataset, table: Table, order: slice) -> Timeline:
     labels = [table.columns[0].but(role="input"), *new_groups(data, table)]
     labels += filter(None, [new_clock(data, table)])
     columns = [column.but(values=column.values[order]) for column in labels]
-    return Timeline.of(columns, data.table.timeline.spacing)
+    own = data.table.timeline.spacing
+    timeline = Timeline.of(columns, own)
+    if own is None or not own.is_dated or timeline.spacing is not None:
+        return timeline
+    if (other := Timeline.of(columns).spacing) is not None and other.is_dated:
+        message = _("These rows are not as far apart in time as those that the model learned from.")
+        raise InputError(message)
+    if _has_season(data):
+        raise InputError(
+            _("The model has a season, so the rows need evenly spaced dates like its own.")
+        )
+    return timeline
+
+
+def _has_season(data: Dataset) -> bool:
+    return any(signal.steps.seasons for signal in data.table.signals.values())
+
+
+def time_notes(data: Dataset, timeline: Timeline) -> list[str]:
+    """Notes on what is assumed of new rows whose times are not given in the model's own steps."""
+    own, notes = data.table.timeline, []
+    if timeline.spacing is None and _has_season(data):
+        notes.append(
+            _("With no times to go by, the rows are taken to begin as the model's own did.")
+        )
+    if own.spacing and timeline.is_uneven and own.clock and timeline.clock:
+        note = _("Column {name} does not go in the model's own steps; each row is taken as one.")
+        notes += [note.format(name=own.clock.name)] * (own.clock.name == timeline.clock.name)
+    return notes
+
+
+def _learned_columns(record: SequenceRecord, found: list[Column], order: slice) -> list[Column]:
+    """`found`, with each column that has a season or differences in the form that is learned."""
+    timeline, columns = record.timeline, list(found)
+    for place, tap in enumerate(record.data.table.taps):
+        _column, steps, values = record.signals[tap.column]
+        if steps:
+            learned = steps.learned(steps.levels(values, timeline), timeline)
+            columns[place] = found[place].but(values=learned[timeline.slots][order])
+    return columns
 
 
 def lagged_inputs(record: SequenceRecord) -> list[Column]:

@@ -69,7 +69,9 @@ def find_warnings(
     return found
 
 
-def row_warnings(doubts: Doubts, targets: Sequence[ColumnCoding]) -> list[InputWarning]:
+def row_warnings(
+    table: Table, doubts: Doubts, targets: Sequence[ColumnCoding]
+) -> list[InputWarning]:
     """The warnings for the doubtful rows that have no input outside its range to explain them."""
     unexplained = doubts.only(~doubts.inputs & ~doubts.past)
     found = [
@@ -86,9 +88,13 @@ def row_warnings(doubts: Doubts, targets: Sequence[ColumnCoding]) -> list[InputW
             remark = _(
                 "The prediction is beyond the training values of {name}, {lowest:.5g} to "
                 "{highest:.5g}."
-            ).format_map(target.fields())
+            ).format_map(target.fields() | {"name": _learned_name(table, target.name)})
             found.append(InputWarning("answer", remark, (), unexplained.answers[target.name]))
     return [warning for warning in found if warning.rows.any()]
+
+
+def _learned_name(table: Table, name: str) -> str:
+    return table.series_steps(table.column(name)).notation(name)
 
 
 def _causes(
@@ -121,6 +127,7 @@ def _remark(
 ) -> str:
     """The sentence for a warning. A derived input is named with the formula behind it."""
     own, name = table.column(column), names[0]
+    name = table.series_steps(own).notation(name)
     if step := table.derivations.get(own.name):
         name = own.name if own.name == step.formula else f"{own.name} = {step.formula}"
         if cause == "missing":

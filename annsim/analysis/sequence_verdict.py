@@ -1,0 +1,124 @@
+"""The sentences that judge a sequence's model by its free runs, beside simpler ways to forecast."""
+
+from annsim.analysis.scores.held_out import held_out_predictions, lead
+from annsim.analysis.scores.horizon import HorizonScores
+from annsim.data.dataset import Dataset
+from annsim.formatting import percent, short_number
+from annsim.i18n import N_, _, joined, listing, ngettext
+from annsim.project.project import Project
+from annsim.project.values.model_table import (
+    BEST,
+    LAST_SEASON,
+    LAST_VALUE,
+    LINEAR,
+    OWN,
+    ComparedModel,
+    ModelTable,
+)
+
+RIVAL_PHRASES = {
+    LAST_VALUE: N_("repeating the last value"),
+    LAST_SEASON: N_("repeating the last season"),
+    LINEAR: N_("a linear model"),
+}
+SLIGHT = 0.03  # the share by which two RMSEs may differ and be called alike
+
+
+def plain_rival(scores: HorizonScores) -> str | None:
+    """The key of the better of the last value and the last season."""
+    errors = {k: e for k in (LAST_VALUE, LAST_SEASON) if (e := scores.rmse.get(k)) is not None}
+    return min(errors, key=errors.__getitem__, default=None)
+
+
+def beats(scores: HorizonScores, rival: str | None) -> bool:
+    """Whether the model errs less than a rival, by enough to mention."""
+    own, other = scores.rmse[OWN], scores.rmse.get(rival or "")
+    return own is not None and (other is None or own < (1 - SLIGHT) * other)
+
+
+def _error_text(data: Dataset, scores: HorizonScores, key: str) -> str:
+    size = short_number(float(f"{scores.rmse[key]:.3g}"))
+    return joined(filter(None, [size, data.table.column(scores.target).unit]), " ")
+
+
+def _claim(data: Dataset, scores: HorizonScores) -> str:
+    claim = ngettext(
+        "{steps:,} step ahead, the model misses {target} by {error} (RMSE)",
+        "Up to {steps:,} steps ahead, the model misses {target} by {error} (RMSE)",
+        scores.horizon,
+    )
+    if not scores.horizon:
+        claim = _("Running free, the model misses {target} by {error} (RMSE)")
+    error = _error_text(data, scores, OWN)
+    return claim.format(steps=scores.horizon, target=scores.target, error=error)
+
+
+def free_run_sentence(data: Dataset, scores: HorizonScores) -> str:
+    """A model's error in free runs, and that of each rival."""
+    if scores.rmse[OWN] is None:
+        return _("Running free, {target} grows without limit.").format(target=scores.target)
+    rivals = [
+        _("{error} for {rival}").format(error=_error_text(data, scores, key), rival=_(phrase))
+        for key, phrase in RIVAL_PHRASES.items()
+        if scores.rmse.get(key) is not None
+    ]
+    sentence = _("{claim}, against {rivals}.") if rivals else _("{claim}.")
+    return sentence.format(claim=_claim(data, scores), rivals=listing(rivals))
+
+
+def back_test_sentence(
+    project: Project, model: ComparedModel, scores: HorizonScores, place: int
+) -> str:
+    """The verdict on the target at some place, for a row of the project's table of models.
+
+    The model is set against the last value or season and then, if it beats those and is not linear
+    itself, against the linear model.
+    """
+    data, table, rival = project.dataset, project.model_table, plain_rival(scores)
+    if model.key != LINEAR and beats(scores, rival) and scores.rmse.get(LINEAR) is not None:
+        rival = LINEAR if not scores.horizon or not beats(scores, LINEAR) else rival
+    other = table.model(rival) if table and rival else None
+    own, theirs = scores.rmse[OWN], scores.rmse.get(rival or "")
+    if other is None or own is None or theirs is None or other is model:
+        return free_run_sentence(data, scores)
+    ours, others = (held_out_predictions(project, each)[place] for each in (model, other))
+    if beats(scores, rival):
+        ending = _("{claim}, {share} less than {rival}, though that may be chance.")
+        if lead(data, [ours], [others]).is_clear:
+            ending = _("{claim}, {share} less than {rival}.")
+    elif own <= (1 + SLIGHT) * theirs:
+        ending = _("{claim}; {rival} is about as good.")
+    else:
+        ending = _("{claim}, but {rival} did better, with {error}.")
+    return ending.format(
+        claim=_claim(data, scores),
+        share=f"{min(1 - own / theirs, 0.99):.0%}" if theirs else percent(0),
+        rival=_(RIVAL_PHRASES[other.key]),
+        error=_error_text(data, scores, other.key),
+    )
+
+
+def linear_link_sentences(table: ModelTable, model: ComparedModel) -> list[str]:
+    """A sentence that names the network with hidden neurons, if the model in use has none."""
+    if model.key != LINEAR or (best := table.model(BEST)) is None:
+        return []
+    sentence = _(
+        "The model is a linear link alone, with no hidden neurons; for a network that has them, "
+        "choose {title} in the table of models."
+    )
+    return [sentence.format(title=best.title)]
+
+
+def back_tests_sentence(table: ModelTable) -> str:
+    """How the runs behind a table's scores were made."""
+    sentence = _(
+        "The scores are pooled over {runs:,} forecasts of up to {steps:,} steps, which cover "
+        "{rows:,} later rows; each was made by a model of earlier rows only."
+    )
+    if not table.horizon:
+        sentence = _(
+            "The scores are pooled over free runs through {folds} stretches, {rows:,} rows in "
+            "all, each by a model of the other rows."
+        )
+    n_runs, n_rows = int((table.steps_ahead == 1).sum()), len(set(table.rows.tolist()))
+    return sentence.format(runs=n_runs, steps=table.horizon, rows=n_rows, folds=table.n_folds)
