@@ -1,5 +1,8 @@
 import pytest
 
+from annsim.analysis.summary import model_lines
+from annsim.project.compared_models import model_in_use
+from annsim.project.values.model_table import LAST_SEASON, LINEAR
 from annsim.analysis.scores.metrics import metrics
 
 
@@ -32,3 +35,24 @@ def test_drnn_plant(lesson):
     assert projects[2].epoch > projects[1].epoch
     assert slow["free_run_rmse"] < slow["linear_free_run_rmse"]
     assert batch["rmse"] < slow["rmse"] / 5
+
+
+def test_seasonal_sales(lesson):
+    raw, season, changes = (metrics(lesson.press(button))["sales"]["test"] for button in range(3))
+    assert raw["free_run_rmse"] > raw["repeat_last_free_run_rmse"]
+    assert season["linear_free_run_rmse"] < season["free_run_rmse"] < raw["free_run_rmse"] / 2
+    assert changes["free_run_rmse"] < raw["free_run_rmse"] / 5
+    fitted = lesson.press(3)
+    errors = {line.key: line.error for line in model_lines(fitted)[0].lines}
+    assert model_in_use(fitted).key == LINEAR and fitted.model_table.horizon == 12
+    assert errors[LINEAR] < errors[LAST_SEASON]
+
+
+def test_free_run_training(lesson):
+    projects = [lesson.press(button) for button in range(3)]
+    one_step, free, linear = map(on_test_rows, projects)
+    assert one_step["free_run_rmse"] > 0.4
+    assert free["rmse"] > one_step["rmse"]
+    assert free["free_run_rmse"] == pytest.approx(0.3, rel=0.1)
+    assert len(projects[2].network.layers) == 2
+    assert 1.15 * free["free_run_rmse"] < linear["free_run_rmse"] < one_step["free_run_rmse"]
