@@ -5,13 +5,15 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
-from annsim.export.report.blocks import ReportImage, ReportScatter
+from annsim.analysis.sequences.chart import SequenceChart
+from annsim.export.report.blocks import ReportImage, ReportPlot, ReportScatter
 from annsim.export.report.equation import small_network
 from annsim.export.report.figures import (
     DRAWN_FILE,
@@ -28,6 +30,7 @@ from annsim.gui.plots.chart import figure_of_chart
 from annsim.gui.plots.figure import Figure, FigureFormat, render_figure
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
+from annsim.gui.plots.sequence_plot import figure_of_sequence
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.system.language import set_window_language
@@ -58,7 +61,7 @@ def draw_figures(folder: Path, language: str) -> None:
     set_window_language(language)
     theme.apply(theme.LIGHT)
     order = DrawingOrder.model_validate_json((folder / ORDER_FILE).read_bytes())
-    plots = [p if isinstance(p, ReportScatter) else Chart.from_document(p) for p in order.plots]
+    plots = [p if isinstance(p, ReportScatter) else _chart(p) for p in order.plots]
     document = Document()
     try:
         document.open(load(folder / PROJECT_FILE))
@@ -87,8 +90,14 @@ def _is_readable(project: Project) -> bool:
     return 0 < max((layer.size for layer in project.network.layers), default=0) <= MOST_UNITS
 
 
-def _plot(plot: Chart | ReportScatter, is_for_word: bool) -> ReportImage | None:
-    """A plot's image. Word draws every plot but a map for itself."""
+def _chart(document: dict[str, Any]) -> Chart | SequenceChart:
+    return (SequenceChart if "traces" in document else Chart).from_document(document)
+
+
+def _plot(plot: ReportPlot, is_for_word: bool) -> ReportImage | None:
+    """A plot's image. Word draws every plot for itself, but for a map and a sequence's charts."""
+    if isinstance(plot, SequenceChart):
+        return _image(figure_of_sequence(plot), is_for_word, is_wide=plot.scale is not None)
     if not is_for_word:
         return _image(figure_of_chart(plot) if isinstance(plot, Chart) else _scatter(plot), False)
     if isinstance(plot, ReportScatter) or plot.kind != "map":

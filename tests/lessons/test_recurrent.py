@@ -1,9 +1,9 @@
 import pytest
 
+from annsim.analysis.scores.metrics import metrics
 from annsim.analysis.summary import model_lines
 from annsim.project.compared_models import model_in_use
 from annsim.project.values.model_table import LAST_SEASON, LINEAR
-from annsim.analysis.scores.metrics import metrics
 
 
 def on_test_rows(project):

@@ -1,6 +1,7 @@
 """`TimeScale`: where each time step is drawn along an axis, and the dates at its ticks."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Self
 
@@ -88,12 +89,17 @@ class TimeScale(Value):
         """The name or the number of some series, each in its middle."""
         numbers, firsts, counts = np.unique(self.series[slots], True, return_counts=True)
         middles = self.x[slots[firsts + counts // 2]]
+        titles = series_titles(self.names)
         room, ticks = np.ptp(self.x[slots]) / (most + 1), Ticks()
         for middle, number in zip(middles.tolist(), numbers.tolist(), strict=True):
             if not ticks or middle - ticks[-1][0] >= room:
-                name = self.names[number] or _("series {number}").format(number=number + 1)
-                ticks.append((middle, name[:LONGEST_LABEL]))
+                ticks.append((middle, titles[number][:LONGEST_LABEL]))
         return ticks
+
+
+def series_titles(names: Sequence[str]) -> list[str]:
+    """Each series' name or, if it has none, its number."""
+    return [name or _("series {number}").format(number=n) for n, name in enumerate(names, 1)]
 
 
 @lru_cache(maxsize=2)  # a view asks at every frame of a run

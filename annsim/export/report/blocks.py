@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from annsim.analysis.sequences.chart import SequenceChart
 from annsim.i18n import _
 from annsim.project.values.study import Chart, Series
 
@@ -120,12 +121,15 @@ class ReportImage:
     y_title: str = ""
 
 
+ReportPlot = Chart | ReportScatter | SequenceChart  # what the second process can draw
+
+
 @dataclass(frozen=True)
 class ReportFigure:
     """A figure with its caption."""
 
     title: str
-    content: Chart | ReportScatter | ConfusionGrid | ReportImage
+    content: ReportPlot | ConfusionGrid | ReportImage
     mention: str = ""  # as for a table
     number: int = 0
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from annsim.analysis.scores.disclosure import disclosure
+from annsim.analysis.sequences.free_runs import free_run_results
 from annsim.errors import InputError
 from annsim.export.expression.computation import MAKER
 from annsim.export.report import methods, tables
@@ -13,7 +14,7 @@ from annsim.export.report.blocks import (
     Report,
     ReportFigure,
     ReportImage,
-    ReportScatter,
+    ReportPlot,
     ReportTable,
     SectionHeading,
     figure_label,
@@ -26,19 +27,19 @@ from annsim.export.report.notes import note_blocks
 from annsim.export.report.references import References
 from annsim.export.report.results import results
 from annsim.export.report.scored import scored_targets, summary
+from annsim.export.report.sequences import sequence_summary
 from annsim.export.report.steps import standing_checks, step_tables
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.lesson import in_current_language
-from annsim.project.values.study import Chart
 from annsim.stored_text import retranslated
 from annsim.studies.run import is_stale
 
 MOST_TARGETS_IN_TITLE = 3
 
 
-Draw = Callable[[Project, list[Chart | ReportScatter]], Drawings]
+Draw = Callable[[Project, list[ReportPlot]], Drawings]
 
 
 def report_of(project: Project, draw: Draw) -> Report:
@@ -48,10 +49,13 @@ def report_of(project: Project, draw: Draw) -> Report:
     if project.model_table is not None:  # the language may have changed since the fit
         project = project.but(model_table=retranslated(project.model_table))
     targets, (scores, baseline) = scored_targets(project), tables.scores_of(project)
+    runs = free_run_results(project) if project.trained else []
     references = References()  # which numbers the works as the text below cites them
     model = [Paragraph(each) for each in methods.model_paragraphs(project, references)]
-    scoring = [Paragraph(each) for each in methods.scoring_paragraphs(project, targets, references)]
-    found = list(results(project, targets, scores, baseline))
+    scoring = [
+        Paragraph(each) for each in methods.scoring_paragraphs(project, targets, runs, references)
+    ]
+    found = list(results(project, targets, runs, scores, baseline))
     studies = list(_studies(project, references))
 
     plots = [plot for block in (*found, *studies) if (plot := _plot_in(block))]
@@ -69,7 +73,7 @@ def report_of(project: Project, draw: Draw) -> Report:
         *_section(_("How it was scored"), scoring, 2),
     ]
     blocks = [
-        *summary(project, targets, scores, baseline),
+        *(sequence_summary(project, runs) if runs else summary(project, targets, scores, baseline)),
         *_warnings(project),
         *_section(_("Notes"), note_blocks(project.notes)),
         *_section(_("Methods"), how),
@@ -82,8 +86,8 @@ def report_of(project: Project, draw: Draw) -> Report:
     return Report(_title(project), _subtitle(project), _numbered(blocks), footer)
 
 
-def _plot_in(block: Block) -> Chart | ReportScatter | None:
-    if isinstance(block, ReportFigure) and isinstance(block.content, Chart | ReportScatter):
+def _plot_in(block: Block) -> ReportPlot | None:
+    if isinstance(block, ReportFigure) and isinstance(block.content, ReportPlot):
         return block.content
     return None
 

@@ -14,10 +14,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from annsim.errors import InputError
-from annsim.export.report.blocks import ReportFigure, ReportImage, ReportScatter
+from annsim.export.report.blocks import ReportFigure, ReportImage, ReportPlot, ReportScatter
 from annsim.i18n import _, language
 from annsim.project.project import Project
-from annsim.project.values.study import Chart
 
 DRAW_COMMAND = "draw-figures"
 POLL_SECONDS = 0.05
@@ -46,7 +45,7 @@ class Drawings(BaseModel):
 
 
 def drawn_offscreen(
-    project: Project, plots: list[Chart | ReportScatter], is_for_word: bool, stop: Event
+    project: Project, plots: list[ReportPlot], is_for_word: bool, stop: Event
 ) -> Drawings:
     """Draw some plots and the project's views in a second process.
 
@@ -55,7 +54,7 @@ def drawn_offscreen(
     is_installed_program = getattr(sys, "frozen", False)
     python_options = ["-I" if sys.flags.isolated else "-P", "-m", "annsim"]
     program = [sys.executable, *([] if is_installed_program else python_options)]
-    sent = [plot.as_document() if isinstance(plot, Chart) else plot for plot in plots]
+    sent = [plot if isinstance(plot, ReportScatter) else plot.as_document() for plot in plots]
     order = DrawingOrder(is_for_word=is_for_word, plots=sent)
     with TemporaryDirectory(prefix="annsim-") as folder:
         _as_kept(project).save(Path(folder, PROJECT_FILE))

@@ -9,9 +9,12 @@ import numpy as np
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.scores.held_out import CLEAR, LEAST_GAIN, RESAMPLES
+from annsim.analysis.sequences.free_runs import FreeRunResults
 from annsim.analysis.verdict import account, folds_sentence
 from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_back_tested
 from annsim.data.sequences.lags import steps_text
 from annsim.data.split import Subset
 from annsim.data.unit_transforms import transformed_name
@@ -72,11 +75,17 @@ def model_paragraphs(project: Project, references: References) -> list[str]:
 
 
 def scoring_paragraphs(
-    project: Project, targets: Sequence[ScoredTarget], references: References
+    project: Project,
+    targets: Sequence[ScoredTarget],
+    runs: Sequence[FreeRunResults],
+    references: References,
 ) -> list[str]:
     """How the rows were held out, what the scores and intervals are, and how inputs were ranked."""
     if not targets:
         return []
+    if runs and runs[0].scores.subset is not None:
+        sentence = _("The model was run free {where}, and scored in the data's own units.")
+        return [sentence.format(where=runs[0].runs.remark)]
     if targets[0].rows == "training":
         return _paragraphs(decision_sentences(project))
     scores, ranking = [], []
@@ -88,7 +97,7 @@ def scoring_paragraphs(
             scores.append(references.cited(sentence, "Kohavi 1995"))
         scores.append(folds)
         scores += [_("The model was then fitted once more, to all of its training rows."), *others]
-        if model.shuffling is not None and len(project.dataset.coding.inputs) > 1:
+        if model.shuffling is not None and not runs and len(project.dataset.coding.inputs) > 1:
             ranking.append(
                 _(
                     "The importance of an input is the rise in the held-out error when its values "
@@ -120,7 +129,8 @@ def _measures(
             "is the probability that was given to the true class."
         )
     if data.is_sequence:
-        yield _("Each prediction was one step ahead, from the measured past.")
+        if not is_back_tested(data.table):
+            yield _("Each prediction was one step ahead, from the measured past.")
         drawn = _("stretches of the scored rows")
     elif np.unique(data.groups[rows]).size < rows.size:
         drawn = _("whole groups of the scored rows")
@@ -200,7 +210,14 @@ def _coding(project: Project, data: Dataset) -> Iterator[str]:
     unscaled = [each.name for each in numbers if each.scaling == "none"]
     if transformed := [transformed_name(c.name, c.transform) for c in numbers if c.transform]:
         yield _("The network worked with {names}.").format(names=_listed(transformed))
-    if any(isinstance(each, NumberCoding) and each.transform for each in targets):
+    shaped = [(c.name, steps) for c in data.table.columns if (steps := data.table.series_steps(c))]
+    if shaped:
+        forms = _listed([steps.notation(name) for name, steps in shaped])
+        yield _("The network worked with {names}.").format(names=forms)
+        yield _("A * marks a series without its season, and Δ its change in one step.")
+    if any(steps.seasons for _name, steps in shaped):
+        yield _("Each season was measured on the training rows only.")
+    if shaped or any(isinstance(each, NumberCoding) and each.transform for each in targets):
         yield _("Predictions were turned back to the data's units before they were scored.")
     if numbers:
         yield _(_SCALINGS["none" if len(unscaled) == len(numbers) else data.scaling])
@@ -211,13 +228,19 @@ def _coding(project: Project, data: Dataset) -> Iterator[str]:
         yield _("A target whose output neuron is bounded was scaled to that neuron's range.")
     if any(isinstance(each, ClassCoding) for each in (*inputs, *targets)):
         yield _("A category was coded with one unit for each class, or one in all if it had two.")
-    if n_filled := sum(int(column.missing[data.usable].sum()) for column in data.table.inputs):
+    if n_filled := sum(int(column.missing[data.usable].sum()) for column in _given(data)):
         yield ngettext(
             "{count:,} missing input was replaced by the training rows' median or commonest class.",
             "{count:,} missing inputs were replaced by the training rows' median or commonest "
             "class.",
             n_filled,
         ).format(count=n_filled)
+
+
+def _given(data: Dataset) -> list[Column]:
+    """The inputs, without the past changes, of which a series' first rows naturally lack some."""
+    inputs = zip(data.table.inputs, data.table.taps, data.table.needs_past, strict=True)
+    return [column for column, tap, needs_past in inputs if needs_past or not tap.lag]
 
 
 def _size(project: Project) -> Iterator[str]:

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
+from annsim.analysis.sequences.free_runs import FreeRunResults
 from annsim.analysis.verdict import held_out_scores
 from annsim.analysis.what_matters import WhatMatters, what_matters
-from annsim.export.report import charts, tables
+from annsim.export.report import charts, sequences, tables
 from annsim.export.report.blocks import Block, Paragraph, ReportTable, SectionHeading, with_minus
 from annsim.export.report.scored import ScoredTarget, main_scores, with_interval
 from annsim.formatting import short_number
@@ -22,11 +24,18 @@ MOST_CLASSES, MOST_INPUTS, MOST_DECIMALS = 60, 30, 6
 
 
 def results(
-    project: Project, targets: list[ScoredTarget], scores: ByTarget, baseline: ByTarget
+    project: Project,
+    targets: list[ScoredTarget],
+    runs: list[FreeRunResults],
+    scores: ByTarget,
+    baseline: ByTarget,
 ) -> Iterator[Block]:
     """A part for each target, or for whatever else the model has scores of."""
     yield from tables.auto_fit_tables(project)
     compared, model = _model_tables(project), model_in_use(project)
+    if runs:
+        yield from _of_sequence(project, runs, compared, scores, baseline)
+        return
     importances = {each.target: each for each in what_matters(project, model)} if model else {}
     detailed = {each.name: each for each in targets[:MOST_TARGETS]}
     score_tables = tables.score_report_tables(project, scores, baseline)
@@ -46,6 +55,29 @@ def results(
             yield Paragraph(found.sentence)
             yield _importance_table(found)
             yield charts.importance_figure(project, found)
+
+
+def _of_sequence(
+    project: Project,
+    runs: list[FreeRunResults],
+    compared: dict[str, ReportTable],
+    scores: ByTarget,
+    baseline: ByTarget,
+) -> Iterator[Block]:
+    """The forecast, and each target's free runs. A network's own split has its scores too."""
+    yield from sequences.forecast_blocks(project)
+    score_tables = tables.score_report_tables(project, scores, baseline)
+    for results, score_table in zip(runs[:MOST_TARGETS], score_tables, strict=False):
+        if len(runs) > 1:
+            yield SectionHeading(results.scores.target, 2)
+        yield Paragraph(paragraph_of(sequences.run_sentences(results)))
+        if results.scores.subset is None and results.scores.target in compared:
+            yield compared[results.scores.target]
+        else:
+            yield sequences.rivals_table(results)
+            note = _("A score that does not name the free run is of one step ahead.")
+            yield replace(score_table, note=paragraph_of([note, score_table.note]))
+        yield from sequences.sequence_figures(project, results)
 
 
 def _model_tables(project: Project) -> dict[str, ReportTable]:
@@ -74,8 +106,11 @@ def _model_tables(project: Project) -> dict[str, ReportTable]:
             [model.title, f"{model.n_weights:,}", *(with_interval(own, key) for key in keys)]
             for model, own in zip(models, by_model, strict=True)
         ]
+        title = _("The models of {target}, scored on the same held-out rows")
+        if table.steps_ahead.size:
+            title = _("The models of {target}, scored on the same back-tests")
         found[name] = ReportTable(
-            _("The models of {target}, scored on the same held-out rows").format(target=name),
+            title.format(target=name),
             [_("model"), _("weights"), *headings],
             rows,
             bold_rows=[place for place, each in enumerate(models) if each is in_use],

@@ -7,7 +7,6 @@ from annsim.data.examples.generators import GENERATORS
 from annsim.data.examples.samples import SAMPLES, SampleTable
 from annsim.gui.actions.base import DATA, Action, Group, has_model
 from annsim.gui.dialogs.data.lags import choose_lags
-from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.gui.state.data_changes import prepare_and_use
 from annsim.gui.state.document import Document
 from annsim.i18n import N_, _
@@ -37,7 +36,7 @@ def _toggle_scatter(window: "MainWindow") -> None:
 
 
 def _forecast(window: "MainWindow") -> None:
-    ForecastDialog(window, window.document.project).open()
+    window.show_results("forecast")
 
 
 def _has_data(document: Document) -> bool:

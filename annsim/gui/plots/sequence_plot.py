@@ -140,9 +140,9 @@ class SequencePlot(QWidget):
         self.plot.viewport().installEventFilter(self)
         self._draw()
 
-    def show_chart(self, chart: SequenceChart) -> None:
-        """Draw a chart. Any zoom is kept while the time axis stays the same."""
-        if self.chart is None or self.chart.scale is not chart.scale:
+    def show_chart(self, chart: SequenceChart | None) -> None:
+        """Draw a chart, or nothing. Any zoom is kept while the time axis stays the same."""
+        if self.chart is None or chart is None or self.chart.scale is not chart.scale:
             self.zoom = None
         self.chart = chart
         self._draw()
@@ -164,7 +164,10 @@ class SequencePlot(QWidget):
         return float(x.min() - margin), float(x.max() + margin)
 
     def _draw(self) -> None:
+        for plot in (self.plot, *self.strips):
+            plot.setVisible(self.chart is not None)
         if (chart := self.chart) is None:
+            self.legend.show_entries([])
             return
         across = self.in_sight = self.zoom or chart.x_range or self._whole_range()
         self._make_strips(len(chart.inputs))

@@ -1,1 +1,1 @@
-"""Dialogs that predict new rows and forecast a sequence."""
+"""The dialog that reads new rows to predict."""

@@ -76,8 +76,14 @@ class ResultCard(QFrame):
         layout.setContentsMargins(9, 10, 9, 8)
         layout.addWidget(content, 1)
         self.setLayout(layout)
+        self.add_below = layout.addWidget
         # The page shares out its room, whatever the content would like.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def add_controls(self, *controls: QWidget) -> None:
+        """Put some controls at the right of the title."""
+        for control in controls:
+            self.top_row.insertWidget(self.top_row.indexOf(self.more), control)
 
     def hasHeightForWidth(self) -> bool:
         return False  # or a card with a legend that wraps would squeeze out its neighbours

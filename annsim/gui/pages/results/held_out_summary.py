@@ -64,7 +64,7 @@ class HeldOutSummary(QWidget):
         if isinstance(chosen.detail, ClassResults):
             self.classes.show_results(chosen.detail)
             self._left.setCurrentWidget(self.classes)
-        else:
+        elif chosen.detail is not None:
             self.plot.show_points(chosen.detail)
             self._left.setCurrentWidget(self.plot_card)
         self._share_height()

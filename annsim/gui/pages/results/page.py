@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from annsim.data.sequences.back_tests import is_back_tested, is_plant
 from annsim.data.split import Subset
 from annsim.gui.pages.base import Page
 from annsim.gui.pages.results.card import GAP
@@ -15,6 +15,8 @@ from annsim.gui.pages.results.inputs_section import InputsSection
 from annsim.gui.pages.results.predict_tab import PredictTab
 from annsim.gui.pages.results.scores_section import ScoresSection
 from annsim.gui.pages.results.sections import SectionedTab
+from annsim.gui.pages.results.sequences.back_tests_tab import BackTestsTab
+from annsim.gui.pages.results.sequences.forecast_cards import ForecastCards
 from annsim.gui.pages.results.study_section import StudySection
 from annsim.gui.pages.results.summary import SummaryTab, has_scores
 from annsim.gui.widgets.basic import boxed, column, label, row
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 TAB_TITLES = {
     "summary": N_("Summary"),
+    "forecast": N_("Forecast"),
+    "back_tests": N_("Back-tests"),
     "models": N_("Models"),
     "inputs": N_("Inputs"),
     "response": N_("Response"),
@@ -36,19 +40,29 @@ TAB_TITLES = {
 }
 # The tab of each study that shares one.
 STUDY_TABS = {"sweep": "models", "compare": "models", "crossval": "models", "importance": "inputs"}
-TABS_OF_ONE_TARGET = ("summary", "inputs")
+TABS_OF_ONE_TARGET = ("summary", "forecast", "back_tests", "inputs")
+# The tabs and the top bar's buttons, by what the rows are. A series' summary is its forecast.
+TABS = {
+    "table": ("summary", "models", "inputs", "response", "optimise", "predict"),
+    "series": ("summary", "back_tests", "models", "predict"),
+    "plant": ("summary", "forecast", "models", "predict"),
+}
+BUTTONS = {
+    "table": {"predict_typed": N_("Predict…"), "Export": N_("Report…")},
+    "series": {"Export": N_("Report…")},
+    "plant": {"Export": N_("Report…")},
+}
 MOST_TARGETS_NAMED = 2
 
 
 class ResultsPage(Page):
     """A row of tabs over cards that say how good the model is, and what it predicts."""
 
-    buttons = MappingProxyType({"predict_typed": N_("Predict…"), "Export": N_("Report…")})
-
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window.document)
         self.setObjectName("page")
         self._window, self.findings = window, FindingsFollower(self, window.document)
+        self._kind = ""
         self.contents: dict[str, QWidget] = {}  # by tab; each is made when it is first shown
         self.tabs, self._stack = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName(_("Results"))
@@ -66,12 +80,23 @@ class ResultsPage(Page):
         self._turn()
 
     @property
+    def kind(self) -> str:
+        """What the rows are, as a key of TABS."""
+        data = self.document.project.data
+        if data is None or not is_back_tested(data.table):
+            return "table"
+        return "plant" if is_plant(data.table) else "series"
+
+    @property
     def tab(self) -> str:
         """The name of the tab on show."""
         return list(TAB_TITLES)[self.tabs.currentIndex()]
 
     def show_part(self, name: str) -> QWidget:
         """Turn to a tab or to a kind of study, and return what shows it."""
+        has_forecast = self.kind == "series" and has_scores(self.document.project)
+        name = "summary" if name == "forecast" and has_forecast else name
+        self.tabs.setTabVisible(list(TAB_TITLES).index(STUDY_TABS.get(name, name)), True)
         self.tabs.setCurrentIndex(list(TAB_TITLES).index(STUDY_TABS.get(name, name)))
         content = self.contents[self.tab]
         if isinstance(content, SectionedTab) and name in STUDY_TABS:
@@ -90,10 +115,14 @@ class ResultsPage(Page):
             self._window.studying.start(spec)
 
     def summary(self) -> str:
+        size, data = super().summary(), self.document.project.data
+        if data is not None and self.kind != "table":  # whose models each have their own inputs
+            n_rows = data.table.n_rows
+            size = ngettext("{count:,} row", "{count:,} rows", n_rows).format(count=n_rows)
         names = [target.name for target in learned_targets(self.document.project)]
         targets = ngettext("target {names}", "targets {names}", len(names))
         parts = [targets.format(names=listing(names, MOST_TARGETS_NAMED))] if names else []
-        return listing([super().summary(), *parts])
+        return listing([size, *parts])
 
     def sentence(self) -> str:
         project, found = self.document.project, self.findings.found
@@ -116,7 +145,16 @@ class ResultsPage(Page):
 
     def _follow(self) -> None:
         found = self.findings.found
-        self.target.offer(list(found.tables) if found else [])
+        self.target.offer(found.target_names if found else [])
+        if (kind := self.kind) != self._kind:
+            self._kind, self.buttons = kind, BUTTONS[kind]
+            if self.tab not in TABS[kind]:
+                self.tabs.setCurrentIndex(0)
+        for place, name in enumerate(TAB_TITLES):  # a command may have led to any other
+            if (is_wanted := name in TABS[kind] or name == self.tab) != self.tabs.isTabVisible(
+                place
+            ):
+                self.tabs.setTabVisible(place, is_wanted)
         self.target.setCurrentIndex(self.target.findText(self.findings.target))
         self._chooser.setVisible(self.target.count() > 1 and self.tab in TABS_OF_ONE_TARGET)
         self.described.emit()
@@ -128,9 +166,13 @@ class ResultsPage(Page):
             return title or _(SPECS[kind].title), partial(self._make_study, kind)
 
         if name == "summary":
-            summary = SummaryTab(document, figures, self.findings, window.fitting, window.fit)
+            summary = SummaryTab(window, self.findings)
             summary.study_wanted.connect(self.show_part)
             return summary
+        if name == "forecast":
+            return ForecastCards(window, self.findings)
+        if name == "back_tests":
+            return BackTestsTab(figures, self.findings)
         if name == "models":
             scores = _("All scores"), partial(ScoresSection, document, figures, window.fitting)
             studies = {kind: study(kind) for kind, tab in STUDY_TABS.items() if tab == name}

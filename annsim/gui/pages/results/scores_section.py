@@ -79,8 +79,7 @@ class ScoresSection(QStackedWidget):
         self.card = ResultCard(
             _("Scores"), _("in the data's units"), boxed(parts), self._table_commands
         )
-        for part in (self.adopter, button(_("Copy table"), self._copy_table, "small")):
-            self.card.top_row.insertWidget(self.card.top_row.indexOf(self.card.more), part)
+        self.card.add_controls(self.adopter, button(_("Copy table"), self._copy_table, "small"))
         self.equation, self.method = ScrolledText(), ScrolledText("muted")
         self.equation.setAccessibleName(_("Equation"))
         self.method.setAccessibleName(_("Method"))

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from annsim.gui.files.figures import FigureCommands
+from annsim.data.sequences.back_tests import is_plant
 from annsim.gui.pages.results.findings import FindingsFollower, TableFindings
 from annsim.gui.pages.results.fit_progress import FitInProgress
 from annsim.gui.pages.results.held_out_summary import HeldOutSummary
 from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.pages.results.own_scores import OwnScores, own_views
-from annsim.gui.state.document import Document
-from annsim.gui.state.fitting import FitJobs
+from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
+from annsim.gui.pages.results.sequences.summary import SeriesSummary
 from annsim.gui.views.base import has_rows
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, row
 from annsim.i18n import _
 from annsim.project.model import cluster_layer, learned_targets
 from annsim.project.project import Project
 from annsim.rules.automatic.base import AutomaticRule
+
+if TYPE_CHECKING:
+    from annsim.gui.window.main_window import MainWindow
 
 
 def has_scores(project: Project) -> bool:
@@ -34,18 +38,11 @@ class SummaryTab(Slot):
 
     study_wanted = Signal(str)
 
-    def __init__(
-        self,
-        document: Document,
-        figures: FigureCommands,
-        findings: FindingsFollower,
-        fitting: FitJobs,
-        fit: Callable[[], object],
-    ) -> None:
-        """`fit` is the command Fit my data."""
+    def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
         super().__init__()
-        self._document, self._figures, self._findings = document, figures, findings
-        self._fitting, self._fit = fitting, fit
+        self._window, self._findings, fitting = window, findings, window.fitting
+        self._document, self._figures = window.document, window.figures
+        self._fitting, self._fit = fitting, window.fit
         self._state: object = None
         findings.changed.connect(self._follow)
         fitting.changed.connect(self._follow)
@@ -77,10 +74,13 @@ class SummaryTab(Slot):
             return _notice(_("No model could be fitted"), fitting.problem, answers)
         if found is None:
             return "waiting", QWidget
-        if found.targets:
-            return "held out", self._held_out
         project = found.project
         is_automatic = isinstance(project.stage.rule, AutomaticRule)
+        if found.free_runs and not (found.is_out_of_date and is_automatic):
+            kind = PlantSummary if is_plant(project.dataset.table) else SeriesSummary
+            return kind, partial(kind, self._window, self._findings)
+        if found.targets:
+            return "held out", self._held_out
         if found.is_out_of_date and (is_automatic or not project.trained):
             text = _("The data has changed since the fit, so its scores no longer hold.")
             return _notice(_("The scores are out of date"), text, {_("Fit again"): self._fit})

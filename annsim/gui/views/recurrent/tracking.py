@@ -31,6 +31,7 @@ from annsim.i18n import N_, _
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.project import Project
 from annsim.project.runs.precompile import SEQUENCE
+from annsim.rules.automatic.base import AutomaticRule
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
@@ -105,6 +106,11 @@ class Tracking(View):
         data = project.data
         has_training_rows = data is not None and data.rows(Subset.training).size > 0
         return can_run_free(project) and has_rows(project) and has_training_rows
+
+    @classmethod
+    def is_reported(cls, project: Project) -> bool:
+        """The report draws the free runs itself, so this is only for a network that was trained."""
+        return cls.applies(project) and not isinstance(project.stage.rule, AutomaticRule)
 
     @classmethod
     def needs(cls, project: Project) -> Iterable[str]:
