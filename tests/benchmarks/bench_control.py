@@ -31,7 +31,11 @@ def with_annsim(project):
 def with_python_control(project):
     """The same PID, limits and plant as one nonlinear system, the quickest way to join them."""
     transition, newer, _older, readout = BENCH.system  # the dead time is a whole two samples
-    gains, of_y, of_u = np.array(project.preparation.tests.gains), BENCH.output_scale, BENCH.input_scale
+    gains, of_y, of_u = (
+        np.array(project.preparation.tests.gains),
+        BENCH.output_scale,
+        BENCH.input_scale,
+    )
     a = gains[2] / (gains[2] + 10 * gains[0])
 
     def update(_time, state, given, _parameters):
@@ -39,9 +43,19 @@ def with_python_control(project):
         reading = of_y.scaled(readout @ x + noise)
         error, filtered = of_y.scaled(r) - reading, a * derivative + (1 - a) * (m - reading)
         u = np.clip(u + gains @ [error - e, error, filtered - derivative], -1, 1)
-        return [*transition @ x + newer * oldest, gain * of_u.raw(u), newest, u, error, reading, filtered]
+        return [
+            *transition @ x + newer * oldest,
+            gain * of_u.raw(u),
+            newest,
+            u,
+            error,
+            reading,
+            filtered,
+        ]
 
-    loop = control.nlsys(update, lambda _t, x, _u, _p: readout @ x[:2], inputs=3, outputs=1, states=8, dt=1)
+    loop = control.nlsys(
+        update, lambda _t, x, _u, _p: readout @ x[:2], inputs=3, outputs=1, states=8, dt=1
+    )
     noise = BENCH.noise * np.random.default_rng([project.seed, 0]).standard_normal(BENCH.steps)
     given = [BENCH.references, noise, BENCH.plant_gains]
 
@@ -57,7 +71,9 @@ def main():
         # drnn_control takes no dead time, and needs a plant that answers at once.
         fast = BENCH.but(dead_time=0, denominator=(1, 1)) if name == "drnn_control" else BENCH
         project = ready(fast, name)
-        peer = {"numpy": lambda count, project=project: [plain_trial(project) for _ in range(count)]}
+        peer = {
+            "numpy": lambda count, project=project: [plain_trial(project) for _ in range(count)]
+        }
         if name == "pid":
             peer = {"python-control": with_python_control(project)}
         title = f"{name}: a trial of {BENCH.steps:,} steps"
@@ -72,4 +88,6 @@ def main():
             started = time.process_time()
             prepared(control_project(preset.bench, controller))
             seconds.append(time.process_time() - started)
-        print(f"  {name:28}{seconds[0]:8.3f}{seconds[1]:8.3f}{'' if seconds[0] < 1 else '  MISSED'}")
+        print(
+            f"  {name:28}{seconds[0]:8.3f}{seconds[1]:8.3f}{'' if seconds[0] < 1 else '  MISSED'}"
+        )

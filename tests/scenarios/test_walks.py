@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import xlsxwriter
+from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from PySide6.QtTest import QTest
 
 import annsim
@@ -10,7 +11,6 @@ from annsim.analysis.scores.metrics import metrics
 from annsim.data.examples.generators import Spirals
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.dialogs.data.lags import LagDialog
-from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.lessons import catalogue
 from annsim.project.runs.precompile import SEQUENCE, compile_job

@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.rules.control.arithmetic import Lines, LoopStep, pid_lines, tuner_lines
 from annsim.engine.learning.run import RuleKernels
 from annsim.i18n import N_
 from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.control import networks
 from annsim.rules.control.adaptive_step import adaptive_step
+from annsim.rules.control.arithmetic import Lines, LoopStep, pid_lines, tuner_lines
 from annsim.rules.control.base import Controller
 from annsim.rules.control.identifier import practise_identifier
 from annsim.rules.control.networks import IDENTIFIER, PID, TUNER, places_of, side_by_side

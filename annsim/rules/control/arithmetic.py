@@ -10,7 +10,17 @@ from annsim.rules.control.identifier import FLATTEST
 from annsim.rules.control.networks import CONTROLLER
 from annsim.rules.control.plant import PlantTables
 from annsim.rules.control.signals import (
-    KD, KP, MOVE_COST, N_SIGNALS, OWN, REFERENCE, SLOPE, E, M, U, memory_size,
+    KD,
+    KP,
+    MOVE_COST,
+    N_SIGNALS,
+    OWN,
+    REFERENCE,
+    SLOPE,
+    E,
+    M,
+    U,
+    memory_size,
 )
 from annsim.rules.step_table import StepTable, TakenStep
 

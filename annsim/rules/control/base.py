@@ -4,8 +4,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from annsim.rules.control.arithmetic import Lines, LoopStep
-from annsim.rules.step_table import StepTable, TakenStep
 from annsim.bench.bench import Bench
 from annsim.bench.preparation import Practice, Preparation
 from annsim.engine.learning.run import RuleKernels, Step
@@ -15,6 +13,7 @@ from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.base import Rule
 from annsim.rules.control import FAMILY
+from annsim.rules.control.arithmetic import Lines, LoopStep
 from annsim.rules.control.loop_tests import loop_tests
 from annsim.rules.control.networks import (
     IDENTIFIER,
@@ -32,6 +31,7 @@ from annsim.rules.control.tuning import tune_pids
 from annsim.rules.measures import Measure
 from annsim.rules.problems import Problem, ProblemSource
 from annsim.rules.refusal import Refusal
+from annsim.rules.step_table import StepTable, TakenStep
 
 
 class Controller(Rule):

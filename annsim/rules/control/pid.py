@@ -4,7 +4,6 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.rules.control.arithmetic import Lines, LoopStep, pid_lines
 from annsim.engine.jit.compiler import kernel
 from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
@@ -12,6 +11,7 @@ from annsim.i18n import N_
 from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.base import Effect
+from annsim.rules.control.arithmetic import Lines, LoopStep, pid_lines
 from annsim.rules.control.base import Controller
 from annsim.rules.control.networks import PID, pid_neuron, side_by_side
 from annsim.rules.control.pid_law import fixed_pid_step, smoothing_of

@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from annsim.rules.control.arithmetic import Lines, LoopStep, predictive_lines
 from annsim.engine.jit.compiler import type_of
 from annsim.engine.jit.function_pointers import compile_step
 from annsim.engine.learning.run import Outcome, RuleKernels
@@ -19,6 +18,7 @@ from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.base import Effect
+from annsim.rules.control.arithmetic import Lines, LoopStep, predictive_lines
 from annsim.rules.control.base import Controller
 from annsim.rules.control.networks import PREDICTOR, predictor, side_by_side
 from annsim.rules.control.predictive_step import predictive_step

@@ -5,7 +5,6 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.rules.control.arithmetic import Lines, LoopStep, drnn_lines
 from annsim.bench.bench import Bench
 from annsim.bench.preparation import Preparation
 from annsim.engine.jit.compiler import kernel, native
@@ -17,6 +16,7 @@ from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.control.adaptive import adaptation_rate
+from annsim.rules.control.arithmetic import Lines, LoopStep, drnn_lines
 from annsim.rules.control.base import Controller
 from annsim.rules.control.identifier import (
     FLATTEST,

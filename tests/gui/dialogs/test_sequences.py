@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
@@ -12,7 +13,6 @@ from annsim.data.readers.read import read_table
 from annsim.data.split import Subset
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.lags import LagDialog
-from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.project.project import Project
 from annsim.project.runs.precompile import SEQUENCE, compile_job
 from annsim.project.templates.registry import TEMPLATES

@@ -18,7 +18,11 @@ from tests.support import errors
 MOST_PRESSES = 2
 ROWS = 240
 # The mean is only there to be beaten, and a tour has no model. A controller has no table.
-LEARNERS = [name for name, rule in RULES.items() if name != "mean" and rule.problem.has_network and rule.problem.needs_data]
+LEARNERS = [
+    name
+    for name, rule in RULES.items()
+    if name != "mean" and rule.problem.has_network and rule.problem.needs_data
+]
 
 
 def curved():

@@ -60,7 +60,11 @@ def random_bench(seed, gain_factor=1.0):
         fields = {"equation": plant}
     else:
         above, below = (np.multiply(p, sample_time ** np.arange(len(p))[::-1]) for p in plant[:2])
-        fields = {"numerator": gain * above, "denominator": below, "dead_time": plant[2] * sample_time}
+        fields = {
+            "numerator": gain * above,
+            "denominator": below,
+            "dead_time": plant[2] * sample_time,
+        }
     steps = 12 * max(100, round(10 * slow))
     return Bench(
         **fields,

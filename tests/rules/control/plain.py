@@ -65,12 +65,20 @@ def identify(net, scales, u, m):
 def bp_tuner(w, inputs):
     """θ and ∂θ/∂w."""
     n = (w.size - 3) // 7
-    first, b, second, c = w[: 3 * n].reshape(n, 3), w[3 * n : 4 * n], w[4 * n : -3].reshape(3, n), w[-3:]
+    first, b, second, c = (
+        w[: 3 * n].reshape(n, 3),
+        w[3 * n : 4 * n],
+        w[4 * n : -3].reshape(3, n),
+        w[-3:],
+    )
     h = np.tanh(first @ inputs + b)
     out = np.tanh(second @ h + c)
     by_c = np.diag(LN4 * (1 - out * out))
     by_b = by_c @ second * (1 - h * h)
-    by_first, by_second = (by_b[:, :, None] * inputs).reshape(3, -1), (by_c[:, :, None] * h).reshape(3, -1)
+    by_first, by_second = (
+        (by_b[:, :, None] * inputs).reshape(3, -1),
+        (by_c[:, :, None] * h).reshape(3, -1),
+    )
     return LN4 * out, np.hstack([by_first, by_b, by_second, by_c])
 
 
@@ -110,7 +118,11 @@ def pid(given, u, m):
 
 
 def drnn_control(given, u, m):
-    controller, identifier, (_s0, s1, s2) = Drnn(given.part(CONTROLLER)), given.identifier(), given.scales
+    controller, identifier, (_s0, s1, s2) = (
+        Drnn(given.part(CONTROLLER)),
+        given.identifier(),
+        given.scales,
+    )
     gradient, q, last_r = np.zeros(controller.w.size), m[-1], m[-1]
     while True:
         r, reading = yield u[-1]
@@ -181,7 +193,9 @@ def plain_trial(project):
     transition, newer, older, readout = bench.system
     noise = bench.noise * np.random.default_rng([project.seed, 0]).standard_normal(bench.steps)
     x, v, rows = np.zeros(readout.size), [0.0] * past, []
-    for r, error, gain, load in zip(bench.references, noise, bench.plant_gains, bench.loads, strict=True):
+    for r, error, gain, load in zip(
+        bench.references, noise, bench.plant_gains, bench.loads, strict=True
+    ):
         y = y0 + readout @ x
         u = of_u.raw(controller.send((of_y.scaled(r), of_y.scaled(y + error))))
         v.append(gain * (u - u0) + load)

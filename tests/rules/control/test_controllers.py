@@ -44,7 +44,9 @@ def test_a_whole_trial_equals_that_of_plain_numpy(bench, name, settings):
 
 @pytest.mark.parametrize("name", ADAPTIVE)
 def test_an_adaptive_pid_that_does_not_learn_is_the_fixed_pid(name):
-    fixed, adaptive = (trace_of(p.train()) for p in (ready(DELAYED, "pid"), ready(DELAYED, name, lr=0)))
+    fixed, adaptive = (
+        trace_of(p.train()) for p in (ready(DELAYED, "pid"), ready(DELAYED, name, lr=0))
+    )
     assert adaptive.u == pytest.approx(fixed.u, abs=1e-12)
 
 
@@ -90,7 +92,10 @@ def test_a_run_is_saved_resumed_and_rewound_exactly_at_any_step(name, tmp_path):
 
 def test_a_step_back_from_the_end_of_a_trial_is_its_last_step():
     whole = ready(HEATER, "bp_pid").train()
-    assert rewind.replay(whole, rewind.step_before(whole, (1, 0), by_sample=True)).position == (0, 239)
+    assert rewind.replay(whole, rewind.step_before(whole, (1, 0), by_sample=True)).position == (
+        0,
+        239,
+    )
 
 
 def test_a_rate_that_is_changed_within_a_trial_is_replayed():
@@ -107,7 +112,11 @@ def test_only_the_weights_carry_over_to_the_next_trial(name):
 
 def test_a_diverging_loop_stops_and_keeps_its_trace_in_a_file_too(tmp_path):
     bench = Bench(
-        equation="y(k) = 1.2*y(k-1) + u(k-1)", steps=200, reference=(1,), limits=(-2, 2), load=((50, 9),)
+        equation="y(k) = 1.2*y(k-1) + u(k-1)",
+        steps=200,
+        reference=(1,),
+        limits=(-2, 2),
+        load=((50, 9),),
     )
     ready(bench, "neuron_pid", kp=0.9, ki=0.1).train().save(tmp_path / "lost.annsim")
     lost = file.load(tmp_path / "lost.annsim")

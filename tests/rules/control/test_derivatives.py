@@ -43,7 +43,8 @@ def random_part(name, names):
 
 
 @pytest.mark.parametrize(
-    ("name", "names"), [("rbf_pid", IDENTIFIER), ("drnn_pid", IDENTIFIER), ("drnn_control", CONTROLLER)]
+    ("name", "names"),
+    [("rbf_pid", IDENTIFIER), ("drnn_pid", IDENTIFIER), ("drnn_control", CONTROLLER)],
 )
 def test_a_part_s_gradient_and_slope_after_six_steps(name, names):
     network, plan, weights, part = random_part(name, names)
