@@ -17,6 +17,7 @@ from annsim.export.report.blocks import (
     Report,
     ReportFigure,
     ReportImage,
+    ReportScatter,
     ReportTable,
     SectionHeading,
     figure_label,
@@ -131,6 +132,7 @@ def _add_figure(document: Document, figure: ReportFigure) -> None:
             run = document.add_paragraph(style="Figure").add_run()
             run.add_picture(io.BytesIO(content.contents), width)
     else:
+        assert isinstance(content, Chart | ReportScatter), "other plots come as images"
         height: Emu | Mm = FIGURE_HEIGHT
         if isinstance(content, Chart) and content.kind == "bars":
             height = Emu(min(BARS_MARGIN + BAR_HEIGHT * len(content.labels), Mm(200)))
