@@ -27,8 +27,7 @@ USUAL_STEPS = 20
 MOST_PATHS, FEWEST_PATHS, MOST_PATH_STEPS, LONGEST_BAND = 1000, 100, 400_000, 10_000
 DRIFT, FEW_ROWS = 2.0, 10  # σ is raised by the share FEW_ROWS/n, as a fit flatters its own rows
 CHECKED_PATHS, LONGEST_CHECK = 300, 128
-# The number of independent errors at which a back-test counts as much as the paths do.
-TRUST_TO_WIDEN, TRUST_TO_NARROW = 4, 12
+EVEN_TRUST = 12  # the number of independent errors at which back-tests count as much as the paths
 
 
 def spread_of(project: Project) -> ForecastSpread | None:
@@ -189,5 +188,4 @@ def _factor(real: np.ndarray, simulated: np.ndarray, n_errors: float) -> float:
     if not (real.size and simulated.size and (width := np.quantile(simulated, COVERAGE))):
         return 1.0
     ratio = np.quantile(real, COVERAGE) / width
-    trust = TRUST_TO_WIDEN if ratio > 1 else TRUST_TO_NARROW
-    return float(ratio ** (n_errors / (n_errors + trust)))
+    return float(ratio ** (n_errors / (n_errors + EVEN_TRUST)))

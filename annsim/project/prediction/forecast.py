@@ -175,7 +175,7 @@ def _checked_steps(steps: int) -> int:
     if not (isinstance(steps, Integral) and 1 <= steps <= MAX_FORECAST):
         message = _("A forecast takes a whole number of steps, from 1 to {limit:,}.")
         raise InputError(message.format(limit=MAX_FORECAST))
-    return steps
+    return int(steps)
 
 
 def _continued(
