@@ -69,7 +69,7 @@ def diagnose(project: Project) -> Finding | None:
         return None  # the automatic fit has tested the size, penalty and epochs on held-out rows
     if run is not None and run.stopped_by == "goal":
         return poor_free_run(project) or overfitting(project)
-    checks = (divergence, *SETUP_CHECKS, *RUN_CHECKS, poor_free_run) if has_ended else SETUP_CHECKS
+    checks = (divergence, *SETUP_CHECKS, *RUN_CHECKS) if has_ended else SETUP_CHECKS
     return next(filter(None, (check(project) for check in checks)), None)
 
 
@@ -393,6 +393,7 @@ SETUP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
 # These are for a run that has ended.
 RUN_CHECKS: tuple[Check, ...] = (
     saturation,
+    poor_free_run,
     overfitting,
     stored_order,
     still_falling,

@@ -105,7 +105,13 @@ def noise(project: Project) -> float:
 
 
 def fits_poorly(project: Project) -> bool:
-    """Whether the latest weights leave much more unexplained than noise accounts for."""
+    """Whether the latest weights leave much more unexplained than noise accounts for.
+
+    What a season and differences leave of a series is mostly noise, so no fit of it counts as poor.
+    """
+    table = project.dataset.table
+    if table.is_sequence and all(map(table.series_steps, table.targets)):
+        return False
     missed = unexplained(project, project.weights)
     if missed > 0.9:
         return True
