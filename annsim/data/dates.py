@@ -11,12 +11,14 @@ from annsim.data.column import Column, plain
 
 DATE_NAME = re.compile(r"(.*[ _])?date|timestamp|.*日期")
 TIME_NAME = re.compile(r"(.*[ _])?time|.*时间|.*时刻")
+MONTH_NAME = re.compile(r"(year[ _]?)?month|yyyymm|period|年月|月份?|时间")
 PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")  # 20260131
 EXCEL_DAY_0, SECONDS_IN_A_DAY = datetime(1899, 12, 30), 24 * 60 * 60
 _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}([-/.月]\d{1,2}日?|月)|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d\d)"
     r"|\d{1,2}[- ][a-z]{3,9}\.?[- ]\d{2,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})([ t]\d{1,2}:\d\d.*)?"
-    r"|(1[6-9]|20)\d\d[-/](0?[1-9]|1[0-2])"
+    r"|(1[6-9]|20)\d\d([-/m](0?[1-9]|1[0-2])|[-/ ]?q[1-4]|-?w\d\d|年第?[1-4一二三四]季度?)"
+    r"|(q[1-4][-/ ]|(0?[1-9]|1[0-2])/)(19|20)\d\d"
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ](\d{4}|\d\d)"
     r"|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( [ap]m)?"
     r"|\d+:\d\d:\d\d|pt\d+h\d+m[\d.]+s"  # durations; the second is from ODS
@@ -44,7 +46,7 @@ def holds_packed_dates(column: Column) -> bool:
     """Whether a column's numbers are dates such as 20260131, or months such as 202601."""
     if column.is_text or not column.values.size or not PACKED_DATE.fullmatch(column.text_at(0)):
         return False
-    is_named = DATE_NAME.fullmatch(plain(column.name))
+    is_named = any(names.fullmatch(plain(column.name)) for names in (DATE_NAME, MONTH_NAME))
     labels = column.as_category().labels
     is_evident = is_named or (len(labels) > 2 and len(labels[0]) == len("20260131"))
     return bool(is_evident) and all(map(PACKED_DATE.fullmatch, labels))

@@ -211,7 +211,7 @@ class Table(Value):
     @cached_property
     def timeline(self) -> Timeline:
         """Where each row lies in time, if the rows are taken as time steps."""
-        return Timeline.of(self.columns, self.spacing)
+        return Timeline.of(self.columns, self.spacing, self.excluded)
 
     def series_steps(self, column: Column) -> SeriesSteps:
         """A column's seasons and differences. They only apply while the rows are time steps."""

@@ -6,9 +6,13 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from annsim.data.coding import SCALING_TITLES, ClassCoding
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import is_plant
 from annsim.data.sequences.lags import in_time_order
+from annsim.data.sequences.timeline import NO_ROW
 from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
@@ -241,10 +245,43 @@ def _data_faults(project: Project) -> Iterator[Fault]:
         yield Fault(_("This model was saved without its data; open a table to train again."))
     elif data.rows(Subset.training).size == 0:
         yield Fault(_("No training row has a value for every target; check the target columns."))
+    elif data.is_sequence:
+        yield from _order_faults(project, data)
     for coding in learned_targets(project):
         if isinstance(coding, ClassCoding) and len(coding.classes) < 2:
             sentence = _("Target {name} has only one class, so there is nothing to learn.")
             yield Fault(sentence.format(name=coding.name))
+
+
+def _order_faults(project: Project, data: Dataset) -> Iterator[Fault]:
+    """A fault if training goes from row to row, but the rows are not in the order of the steps."""
+    timeline = data.table.timeline
+    rows = timeline.rows[timeline.rows != NO_ROW]
+    is_above, is_same_series = (
+        np.diff(rows) < 0,
+        np.diff(timeline.series[timeline.slots[rows]]) == 0,
+    )
+    runs_free = any(getattr(stage.rule, "free_run", False) for stage in project.recipe)
+    is_recurrent = project.network.is_recurrent
+    if (is_above & is_same_series).any() and (is_recurrent or runs_free or is_plant(data.table)):
+        sentence = _(
+            "The rows are not in order of time, and this model is trained by running through "
+            "them; sort them with the oldest first."
+        )
+    elif is_above.any() and is_recurrent:
+        sentence = _(
+            "The rows of the series take turns, so a recurrent network would carry its state from "
+            "one series into another; sort the rows by series, or use lags alone."
+        )
+    else:
+        return
+    yield Fault(sentence, fix=Fix(_("Sort the rows"), _sorted_by_time))
+
+
+def _sorted_by_time(project: Project) -> Project:
+    data = project.dataset
+    order = np.argsort(data.table.timeline.slots, kind="stable")
+    return setup.with_data(project, data.with_table(data.table.take(order)))
 
 
 def _recipe_faults(project: Project) -> Iterator[Fault]:

@@ -78,7 +78,8 @@ def test_a_bad_split_is_refused(text):
 def test_a_generated_set_is_reproducible_and_has_a_row_of_inputs_for_each_sample(name):
     data = GENERATORS[name]().generate()
     assert data == GENERATORS[name]().generate()
-    assert data.inputs.shape == (data.table.n_rows, data.coding.n_inputs) and data.inputs.size
+    assert data.inputs.shape == (data.table.n_rows, data.coding.n_inputs)
+    assert data.inputs.size or data.table.lags == {}  # a series, whose lags are left open
 
 
 def test_a_typed_function_is_sampled_exactly_when_there_is_no_noise():

@@ -12,6 +12,8 @@ def still_stands(guess: Check, table: Table) -> bool:
         roles = [column.role for column in table.named(guess.columns)]
         if guess.kind in ("ignored_column", "time_column"):
             return set(roles) == {"ignored"}
+        if guess.kind == "stacked":
+            return table.is_sequence and set(roles) == {"group"}
         if guess.kind == "series":
             return table.is_sequence
         if set(roles) == {"ignored"} or (guess.kind == "one_hot" and roles[0] != "target"):

@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.timeline import MOST_BRIDGED, Timeline
+from annsim.data.sequences.spacing import MOST_BRIDGED
+from annsim.data.sequences.timeline import Timeline
 from annsim.data.split import Subset
 from annsim.data.table import Table
 

@@ -9,7 +9,13 @@ import numpy as np
 
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import is_plant
-from annsim.data.sequences.time_order import oldest_first, without_clock
+from annsim.data.sequences.time_axis import clock_of
+from annsim.data.sequences.time_order import (
+    oldest_first,
+    with_series_named,
+    without_clock,
+    without_copied_rows,
+)
 from annsim.data.steps.kinds import Differences, Season
 from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
@@ -103,9 +109,15 @@ def with_usual_lags(data: Dataset) -> Dataset:
 def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
     """The same rows, taken as time steps, with the oldest first.
 
-    A column that counts time stops being an input, unless it is named in `keep`.
+    A column that counts time or names the series stops being an input, unless it is in `keep`.
     """
-    return table if table.is_sequence else oldest_first(without_clock(table, keep)).but(lags={})
+    if table.is_sequence:
+        return table
+    timed = without_clock(table, keep)
+    named = with_series_named(timed, keep)
+    if named is not timed and clock_of(named.columns) is None:  # it may count within each series
+        named = without_clock(named, keep)
+    return without_copied_rows(oldest_first(named)).but(lags={})
 
 
 def in_time_order(data: Dataset) -> Dataset:

@@ -9,11 +9,13 @@ from annsim.data.checks.remedies import table_with_remedy
 from annsim.data.column import Column, plain
 from annsim.data.readers.ignored_columns import ID_NAME
 from annsim.data.sequences.lags import with_lags
+from annsim.data.sequences.time_axis import ELAPSED_NAME, REGULAR_SHARE, holds_years
+from annsim.data.sequences.time_order import FEWEST_STEPS
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 
-FEWEST_STEPS = 4
+MOST_TIMES_AND_NAMES = 6  # a year, a month, a day and an hour, and two names
 LONGEST_CURVE = 30  # rows; a few values against hours or days are more often a curve to fit
 _PERIOD_NAME = re.compile(
     r"year|yr|quarter|month|week|period|step|k|年[份度]?|季度?|月份?|周次?|期数?"
@@ -30,13 +32,13 @@ def as_series_if_evident(table: Table) -> Table:
     values = table.targets or table.inputs
     if not all(column.holds_numbers for column in values):
         return table
-    if table.targets and not all(map(_is_time_counter, table.inputs)):
+    if table.targets and not _has_only_times_and_names(table):
         return table
     try:
         series = with_lags(table, "auto")
     except InputError:
         return table
-    if series.inputs:
+    if series.inputs or not _is_evident_clock(table, series):
         return table
     series = series.with_roles([column.name for column in values], task="regression")
     return series.with_guesses([_series_guess(table, series)])
@@ -51,15 +53,40 @@ def as_plain_rows(table: Table) -> Table:
     )
 
 
-def _is_time_counter(column: Column) -> bool:
-    """Whether a column counts 1, 2, 3, … and its name or its values say that it counts time."""
-    if column.is_text or (column.values % 1).any() or abs(np.median(np.diff(column.values))) != 1:
-        return False
-    name = plain(column.name)
-    if _DURATION_NAME.fullmatch(name) and column.values.size > LONGEST_CURVE:
+def _has_only_times_and_names(table: Table) -> bool:
+    """A quick test that spares most tables the search: few inputs, and all whole but years."""
+    inputs = table.inputs
+    return len(inputs) <= MOST_TIMES_AND_NAMES and not any(
+        (column.values % 1 > 0).any() and not _holds_decimal_years(column) for column in inputs
+    )
+
+
+def _holds_decimal_years(column: Column) -> bool:
+    """Whether a column is a time such as 1949.083, as R writes the dates of a series."""
+    is_named = ELAPSED_NAME.fullmatch(name := plain(column.name)) or _PERIOD_NAME.fullmatch(name)
+    return bool(is_named and not (column.values < 1600).any() and not (column.values > 2100).any())
+
+
+def _is_evident_clock(table: Table, series: Table) -> bool:
+    """Whether the inputs that a table loses as a series are surely no x of a curve."""
+    if not (table.targets and table.inputs):
         return True
-    are_years = column.values.min() >= 1900 and column.values.max() <= 2100
-    return bool(are_years or _PERIOD_NAME.fullmatch(name) or ID_NAME.fullmatch(name))
+    if (clock := series.timeline.clock) is None:
+        return False
+    if clock.is_text or holds_years(clock) or _holds_decimal_years(clock):
+        return _has_series_of_some_length(series)
+    name, steps = plain(clock.name), np.diff(clock.values)
+    if len(table.inputs) > 1 or len(series.timeline.names) > 1 or abs(np.median(steps)) != 1:
+        return False
+    is_long = _DURATION_NAME.fullmatch(name) and table.n_rows > LONGEST_CURVE
+    return bool(is_long or _PERIOD_NAME.fullmatch(name) or ID_NAME.fullmatch(name))
+
+
+def _has_series_of_some_length(series: Table) -> bool:
+    """Whether few rows share their time, and the series are long enough to have a past."""
+    timeline = series.timeline
+    are_distinct = timeline.repeats.size <= (1 - REGULAR_SHARE) * series.n_rows
+    return are_distinct and series.n_rows >= FEWEST_STEPS * len(timeline.names)
 
 
 def _series_guess(table: Table, series: Table) -> Check:

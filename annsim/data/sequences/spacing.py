@@ -1,22 +1,27 @@
-"""The spacing of a sequence's rows, such as one month, and each row's time in those steps."""
+"""The spacing of a sequence's rows, such as one month: finding it, and going on in it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from annsim.data.column import Column
 from annsim.data.dates import SECONDS_IN_A_DAY
-from annsim.data.sequences.time_axis import REGULAR_SHARE, readings_of
+from annsim.data.sequences.date_text import readings_of, written_like
+from annsim.data.sequences.time_axis import REGULAR_SHARE, SAMPLE_ROWS
 from annsim.value import Value
 
 HOUR, DAY = 3600, SECONDS_IN_A_DAY
 WEEK, YEAR = 7 * DAY, 365.25 * DAY
 SHORTEST_MONTH = 25 * DAY  # between the last working days of two months
 JITTER = 0.2  # the share of a step by which a logger may be early or late
+MOST_BRIDGED = 3  # missing steps in a row; more are a long gap
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?")
 
 Unit = Literal["number", "second", "weekday", "month"]
 
@@ -39,28 +44,32 @@ class Spacing(Value):
         return tuple(n / self.size for n in lengths.get(self.unit, ()) if n / self.size >= 2)
 
 
-def time_steps(
-    clock: Column, follows: np.ndarray, known: Spacing | None = None
-) -> tuple[Spacing, np.ndarray] | None:
-    """The clock's spacing and each row's time in steps, or None if the rows are unevenly spaced.
+class ClockReading(NamedTuple):
+    """One way to read a clock."""
 
-    `follows` is True for each row that is of the same series as the row before. Where the dates can
-    be read in several ways, the most regular is taken. A `known` spacing is the only one tried.
+    order: str | None  # of the fields of its dates; "" for bare times of day, and None for numbers
+    unit: Unit
+    times: np.ndarray  # of each row, in that unit; NaN if it is missing
+
+
+def regularity(
+    moves: np.ndarray, unit: Unit, known: Spacing | None
+) -> tuple[float, Spacing | None]:
+    """The share of some moves in time that are one step, and that step; or 0 and None if uneven.
+
+    A `known` spacing is the only one tried. Long gaps as frequent as the nights between trading
+    hours are part of the rows' rhythm, which is then uneven.
     """
-    best, best_share = None, 0.5  # of the rows that come just one step after the last
-    for unit, by_row in _times_in_each_unit(clock):
-        moves = np.abs(np.diff(by_row)[follows[1:]])
-        moves = moves[~np.isnan(moves)]
-        if known is not None and unit != known.unit:
-            continue
-        if not (size := known.size if known else _usual(moves)):
-            continue
-        counts = (moves / size).round()
-        is_whole = np.abs(moves / size - counts) <= JITTER
-        share = np.mean(is_whole & (counts == 1)) if moves.size else 1
-        if share > best_share and is_whole.sum() >= REGULAR_SHARE * moves.size:
-            best, best_share = (Spacing(unit=unit, size=size), by_row / size), share
-    return best
+    moves = np.abs(moves[~np.isnan(moves)])
+    if (known and unit != known.unit) or not (size := known.size if known else _usual(moves)):
+        return 0, None
+    counts = (moves / size).round()
+    is_whole = np.abs(moves / size - counts) <= JITTER
+    share = float(np.mean(is_whole & (counts == 1))) if moves.size else 1
+    n_allowed = (1 - REGULAR_SHARE) * moves.size
+    n_gaps = np.count_nonzero(counts > MOST_BRIDGED + 1)
+    is_even = share > 0.5 and (~is_whole).sum() <= n_allowed and n_gaps <= max(n_allowed, 2)
+    return (share, Spacing(unit=unit, size=size)) if is_even else (0, None)
 
 
 def _usual(moves: np.ndarray) -> float:
@@ -68,35 +77,114 @@ def _usual(moves: np.ndarray) -> float:
     return float(f"{np.quantile(moves, 0.5, method='lower'):.12g}") if moves.size else 0
 
 
-def _times_in_each_unit(clock: Column) -> Iterator[tuple[Unit, np.ndarray]]:
-    """Each way to read a clock, with every row's time in that unit. A missing time is NaN."""
+def clock_readings(clock: Column) -> Iterator[ClockReading]:
+    """Each way to read a clock. There is none if one of its cells is no date."""
     if not clock.is_text:
-        yield "number", clock.values
+        yield ClockReading(None, "number", clock.values)
         return
-    for unit, by_label in _times_of_labels(clock.labels):
+    for order, unit, by_label in _readings_of_labels(clock.labels):
         times = np.append(by_label, np.nan)[clock.codes]
-        if unit is None:  # a bare time of day starts again at midnight
+        if not order:  # a bare time of day starts again at midnight
             times[~clock.missing] = np.unwrap(times[~clock.missing], period=DAY)
-        yield unit or "second", times
+        yield ClockReading(order, unit, times)
 
 
 @lru_cache(maxsize=4)  # every copy of a table has the same labels, which are slow to parse
-def _times_of_labels(labels: tuple[str, ...]) -> list[tuple[Unit | None, np.ndarray]]:
-    found: list[tuple[Unit | None, np.ndarray]] = []
-    for order, times in readings_of(labels).items() if labels else ():
-        found += _in_calendar_units(times) if order else [(None, _seconds(times))]
+def _readings_of_labels(labels: tuple[str, ...]) -> list[ClockReading]:
+    found = []
+    for order, moments in _moments(labels).items() if labels else ():
+        seconds, days = moments.astype(float) / 1e6, moments.astype("datetime64[D]")
+        moves = np.diff(np.unique(seconds))
+        if order and (moves >= SHORTEST_MONTH).all():
+            found.append(ClockReading(order, "month", days.astype("datetime64[M]").astype(float)))
+        found.append(ClockReading(order, "second", seconds))
+        if order and _usual(moves) == DAY and np.is_busday(days).all():
+            weekdays = np.busday_count(np.datetime64(0, "D"), days).astype(float)
+            found.append(ClockReading(order, "weekday", weekdays))
     return found
 
 
-def _seconds(times: Sequence[datetime]) -> np.ndarray:
-    return np.array(times, "datetime64[us]").astype(float) / 1e6
+def _moments(labels: tuple[str, ...]) -> dict[str, np.ndarray]:
+    """`readings_of` as arrays. Long logs are mostly in ISO 8601, which numpy parses far faster."""
+    with suppress(ValueError):  # such as 24:00
+        if all(map(_ISO_TIME.fullmatch, labels)):
+            return {"ymd": np.array(labels, "datetime64[us]")}
+    return {order: np.array(each, "datetime64[us]") for order, each in readings_of(labels).items()}
 
 
-def _in_calendar_units(times: Sequence[datetime]) -> Iterator[tuple[Unit, np.ndarray]]:
-    seconds = _seconds(times)
-    moves, days = np.diff(np.unique(seconds)), (seconds // DAY).astype("datetime64[D]")
-    if (moves >= SHORTEST_MONTH).all():
-        yield "month", days.astype("datetime64[M]").astype(float)
-    yield "second", seconds
-    if np.is_busday(days).all() and _usual(moves) == DAY:
-        yield "weekday", np.busday_count(np.datetime64(0, "D"), days).astype(float)
+def extrapolated(
+    clock: Column | None, n_rows: int, spacing: Spacing | None = None
+) -> Column | None:
+    """The clock of one series, cut or continued to `n_rows` rows. None if its step is unclear.
+
+    `spacing` is taken where it fits, as a few rows may be too few to show their own.
+    """
+    if clock is None:
+        return None
+    n_known = np.flatnonzero(~clock.missing[:n_rows]).max(initial=-1) + 1
+    if n_known in (0, n_rows):
+        return clock.but(values=clock.values[:n_rows]) if n_known else None
+    known, ahead = clock.values[:n_known], np.arange(1, n_rows - n_known + 1)
+    rows = np.flatnonzero(~np.isnan(known))
+    spacings = _spacing_by_order(clock.but(values=known[rows]), spacing)
+    if not clock.is_text:
+        if not spacings:
+            return None
+        later = known[-1] + _mean_step(known, spacings[None].size) * ahead
+        decimals = max(6 - int(np.log10(spacings[None].size)), 0)  # so that 0.1 + 0.2 is 0.3
+        return clock.but(values=np.append(known, later.round(decimals)))
+    latest = list(map(clock.text_at, rows[-SAMPLE_ROWS:]))
+    continuations = set()
+    for order, times in readings_of(latest).items():
+        if order in spacings:
+            later = _later_times(np.array(times, "datetime64[us]"), spacings[order], ahead)
+            if later[-1] <= np.datetime64(datetime.max):
+                continuations.add(tuple(written_like(latest, order, later.tolist())))
+    if len(continuations) != 1:  # 1/1/2026, 1/2/2026 and 1/3/2026 may be days or months
+        return None
+    codes = len(clock.labels) + ahead - 1
+    return clock.but(labels=clock.labels + continuations.pop(), values=np.append(known, codes))
+
+
+def _mean_step(numbers: np.ndarray, size: float) -> float:
+    """The mean of the steps of about one size, which evens out rounding, as in 1949.083."""
+    moves = np.diff(numbers)
+    single = moves[np.abs(np.abs(moves) - size) <= JITTER * size]
+    return float(single.mean()) if single.size else size
+
+
+def _spacing_by_order(clock: Column, known: Spacing | None) -> dict[str | None, Spacing]:
+    """The spacing for each order of the fields, among the readings that are the most regular."""
+    best: dict[str | None, tuple[float, bool, Spacing]] = {}
+    for order, unit, times in clock_readings(clock):
+        for tried in dict.fromkeys([known, None]):
+            share, found = regularity(np.diff(times), unit, tried)
+            if found and (order not in best or (found == known, share) > best[order][1::-1]):
+                best[order] = share, found == known, found
+    most = max((share for share, *_others in best.values()), default=0)
+    return {order: found for order, (share, _is_known, found) in best.items() if share == most}
+
+
+def _later_times(times: np.ndarray, spacing: Spacing, ahead: np.ndarray) -> np.ndarray:
+    """The moments some steps after the last of `times`. Months keep their day, or their end."""
+    days, steps = times.astype("datetime64[D]"), (ahead * spacing.size).astype(int)
+    time_of_day = times[-1] - days[-1]
+    if spacing.unit == "weekday":
+        return np.asarray(np.busday_offset(days[-1], steps) + time_of_day)
+    if spacing.unit != "month":
+        return np.asarray(
+            times[-1] + (ahead * spacing.size * 1e6).round().astype("timedelta64[us]")
+        )
+
+    def ends_of(months: np.ndarray) -> np.ndarray:
+        return np.asarray((months + 1).astype("datetime64[D]") - 1)
+
+    months = days.astype("datetime64[M]")
+    later, ends = months[-1] + steps, ends_of(months[-1] + steps)
+    if (days == ends_of(months)).all():
+        return np.asarray(ends + time_of_day)
+    if np.mean(days == np.busday_offset(ends_of(months), 0, roll="backward")) > 0.75:
+        # The last working day of each month, but for some holidays.
+        return np.asarray(np.busday_offset(ends, 0, roll="backward") + time_of_day)
+    usual_day = np.sort(days - months)[days.size // 2]
+    return np.asarray(np.minimum(later.astype("datetime64[D]") + usual_day, ends) + time_of_day)

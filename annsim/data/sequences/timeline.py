@@ -2,21 +2,26 @@
 
 The time steps of all the series are laid end to end, and numbered as *slots*. A step that the table
 skips has a slot but no row. A *stretch* is a run of slots that no long gap and no end of a series
-interrupts, and a lag never leaves its stretch.
+interrupts, and a lag never leaves its stretch. Slots follow the time, however the rows lie.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from annsim.data.column import Column
-from annsim.data.sequences.spacing import Spacing, time_steps
-from annsim.data.sequences.time_axis import clock_of
+from annsim.data.sequences.spacing import (
+    MOST_BRIDGED,
+    ClockReading,
+    Spacing,
+    clock_readings,
+    regularity,
+)
+from annsim.data.sequences.time_axis import REGULAR_SHARE, clock_of, group_numbers, mostly_fall
 
-MOST_BRIDGED = 3  # missing steps in a row; a longer gap ends a stretch
 NO_ROW = -1
 
 
@@ -31,39 +36,51 @@ class Timeline:
     names: tuple[str, ...] = ("",)  # of each series, from the group columns; "" if there are none
     clock: Column | None = None
     spacing: Spacing | None = None  # None if there is no clock, or its steps are uneven
+    # The rows whose time an earlier row of their series has too. Each is a step of its own, unless
+    # one of the two is excluded: that one is *spare*, and only shares the other's slot.
+    repeats: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    spare: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
     @classmethod
-    def of(cls, columns: Sequence[Column], spacing: Spacing | None = None) -> Self:
+    def of(
+        cls,
+        columns: Sequence[Column],
+        spacing: Spacing | None = None,
+        excluded: np.ndarray | None = None,
+    ) -> Self:
         """The timeline that some columns give by their groups and their clock.
 
-        Without an even clock, each row is one step. A clock that jumps back begins a new series.
+        Without an even clock, each row is one step. A clock that starts again begins a new series.
         """
         groups = [column for column in columns if column.role == "group"]
-        group_of = np.zeros(columns[0].values.size, int)
-        if groups:
-            cells = np.column_stack([column.values_to_hash() for column in groups])
-            _cells, first, of = np.unique(cells, True, True, axis=0)
-            group_of = first[of]  # so that the series are in the order of their first rows
-        order = np.argsort(group_of, kind="stable")
-        follows = np.diff(group_of[order], prepend=-1) == 0
-        clock, found = clock_of(columns), None
-        if clock is not None and order.size:
-            found = time_steps(clock.but(values=clock.values[order]), follows, spacing)
-        spacing, times = found or (None if order.size else spacing, np.full(order.size, np.nan))
+        group_of, clock = group_numbers(columns), clock_of(columns)
+        excluded = np.zeros(group_of.size, bool) if excluded is None else excluded
+        readings = list(clock_readings(clock)) if clock and group_of.size else []
+        readings = readings or [ClockReading(None, "number", np.full(group_of.size, np.nan))]
+        lined_up = (_lined_up(each, group_of, excluded, spacing) for each in readings)
+        line = max(lined_up, key=lambda each: each.merit)
+        spacing = line.spacing if group_of.size else spacing
+        order, follows = line.order, np.diff(group_of[line.order], prepend=-1) == 0
+        times = line.times / spacing.size if spacing else np.full(order.size, np.nan)
         times = _whole_steps(times, follows)
         moves = np.diff(times, prepend=0)
         follows &= moves >= -MOST_BRIDGED
         joins = follows & (moves <= MOST_BRIDGED + 1)
         widths = np.where(joins, moves.clip(1), 1)  # a row's own slot, and those skipped before it
         own = np.cumsum(widths) - 1
+        slots = np.zeros(group_of.size, int)
+        slots[order] = own
+        slots[line.spare] = slots[line.twins]
         return cls(
-            slots=own[np.argsort(order)],
+            slots=slots,
             series=np.repeat(np.cumsum(~follows) - 1, widths),
             stretches=np.repeat(np.cumsum(~joins) - 1, widths),
             times=np.repeat(times - own, widths) + np.arange(widths.sum()),
             names=tuple(" ".join(c.text_at(row) for c in groups) for row in order[~follows]),
             clock=clock,
             spacing=spacing,
+            repeats=np.sort(order[1:][follows[1:] & (np.diff(line.times) == 0)]),
+            spare=line.spare,
         )
 
     @property
@@ -78,8 +95,8 @@ class Timeline:
     @cached_property
     def rows(self) -> np.ndarray:
         """The row in each slot, or NO_ROW."""
-        rows = np.full(self.n_slots, NO_ROW)
-        rows[self.slots] = np.arange(self.slots.size)
+        rows, own = np.full(self.n_slots, NO_ROW), np.delete(np.arange(self.slots.size), self.spare)
+        rows[self.slots[own]] = own
         return rows
 
     @cached_property
@@ -107,13 +124,11 @@ class Timeline:
 
     def in_time_order(self, rows: np.ndarray) -> np.ndarray:
         """Some rows, with the earliest first."""
-        return rows[np.argsort(self.lateness[rows], kind="stable")]
+        return rows[np.lexsort([self.slots[rows], self.lateness[rows]])]
 
     def by_slot(self, values: np.ndarray) -> np.ndarray:
         """A value for each row, as one for each slot. A slot with no row has NaN."""
-        spread = np.full(self.n_slots, np.nan)
-        spread[self.slots] = values
-        return spread
+        return np.append(values, np.nan)[self.rows]
 
     def earlier(self, values: np.ndarray, lag: int) -> np.ndarray:
         """For each slot, the value `lag` steps before it, or NaN if its stretch has none."""
@@ -134,7 +149,7 @@ class Timeline:
         gaps = np.flatnonzero(is_missing & is_inside & (after - before <= MOST_BRIDGED + 1))
         first, last, filled = before[gaps], after[gaps], values.copy()
         shares = 0 if is_held else (gaps - first) / (last - first)
-        filled[gaps] = values[first] + shares * (values[last] - values[first])
+        filled[gaps] = (1 - shares) * values[first] + shares * values[last]
         return filled, slots if is_held else after
 
     def continued(self, n_steps: int) -> Self:
@@ -150,14 +165,55 @@ class Timeline:
         )
 
 
+class _Line(NamedTuple):
+    """The rows, series by series and oldest first, by one reading of the clock."""
+
+    order: np.ndarray  # without the spare rows
+    times: np.ndarray  # of those, in the reading's unit
+    spacing: Spacing | None
+    spare: np.ndarray
+    twins: np.ndarray  # for each spare row, the row that has its time
+    merit: tuple[float, int]  # how regular the times are, and how well the table was in their order
+
+
+def _lined_up(
+    reading: ClockReading, group_of: np.ndarray, excluded: np.ndarray, known: Spacing | None
+) -> _Line:
+    """The rows sorted by time, unless the clock goes through the same times again and again."""
+    order, times = np.argsort(group_of, kind="stable"), reading.times
+    if reading.order is None and mostly_fall(times[order]):  # a count that the user lets run down
+        times = -times
+    is_next = np.diff(group_of[order]) == 0
+    n_falls = int(np.count_nonzero(is_next & (np.diff(times[order]) < 0)))
+    if n_falls:
+        # A row with no time stays behind the row above it.
+        dated = np.maximum.accumulate(np.where(np.isnan(times[order]), 0, np.arange(order.size)))
+        by_time = order[np.lexsort([times[order][dated], group_of[order]])]
+        used = by_time[~excluded[by_time]]
+        n_repeats = np.count_nonzero((np.diff(times[used]) == 0) & (np.diff(group_of[used]) == 0))
+        if n_repeats <= (1 - REGULAR_SHARE) * order.size or n_falls > order.size / 4:
+            order = by_time
+    is_new = np.append(True, ~is_next | (np.diff(times[order]) != 0))[: order.size]
+    time_of, is_spare = np.cumsum(is_new) - 1, excluded[order]
+    twins = np.full(order.size, NO_ROW)  # for each time, a row that is not excluded
+    twins[time_of[~is_spare]] = order[~is_spare]
+    is_spare &= twins[time_of] != NO_ROW
+    kept = order[~is_spare]
+    moves = np.diff(times[kept])[np.diff(group_of[kept]) == 0]
+    share, spacing = regularity(moves[moves >= 0], reading.unit, known)
+    if np.isnan(times).all():
+        spacing = None
+    return _Line(
+        kept, times[kept], spacing, order[is_spare], twins[time_of[is_spare]], (share, -n_falls)
+    )
+
+
 def _whole_steps(times: np.ndarray, follows: np.ndarray) -> np.ndarray:
     """Times in steps as whole numbers that rise. A row with no time is one step after the last.
 
     Each move is rounded by itself, so a logger that runs a little fast skips no step.
     """
     places = np.arange(times.size)
-    if np.count_nonzero(np.diff(times) < 0) > times.size / 2:  # the user keeps the newest first
-        times = -times
     times = np.where(np.isnan(times) & ~follows, 0, times)
     dated = np.maximum.accumulate(np.where(np.isnan(times), 0, places))
     times = times[dated] + places - dated

@@ -12,7 +12,7 @@ from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import is_plant, unfed_inputs
-from annsim.data.sequences.time_axis import extrapolated
+from annsim.data.sequences.spacing import extrapolated
 from annsim.data.sequences.timeline import NO_ROW
 from annsim.data.split import Subset
 from annsim.data.table import Table, check_cell_count
@@ -203,7 +203,7 @@ def _continued(
         groups=series.groups,
         history=series.history,
         ages=timeline.times[-1] - timeline.times,
-        clock=extrapolated(timeline.clock, first + n_steps),
+        clock=extrapolated(timeline.clock, first + n_steps, timeline.spacing),
         inputs=inputs,
         plan=series.plan,
         values=values,

@@ -253,7 +253,7 @@ def test_what_a_template_guessed_about_time_is_taken_back():
 def test_dates_and_times_that_are_written_as_numbers_make_one_clock(days, hours):
     table = table_of(date=days, time=hours, u=noise(4), y=noise(4, 1))
     assert roles(table) == "ignored ignored input target"
-    assert clock_of(table).text_at(2).replace("-", "").startswith("20250302 09:30")
+    assert clock_of(table.columns).text_at(2).replace("-", "").startswith("20250302 09:30")
 
 
 def test_a_time_that_was_measured_stays_an_input_beside_dates():

@@ -2,8 +2,8 @@ import pytest
 
 from annsim.data.readers.read import as_table
 from annsim.data.sequences.lags import as_sequence
-from annsim.data.sequences.time_axis import clock_of, extrapolated, runs_backwards
-from annsim.errors import InputError
+from annsim.data.sequences.spacing import extrapolated
+from annsim.data.sequences.time_axis import clock_of, runs_backwards
 
 
 def clock(times):
@@ -26,6 +26,14 @@ def clock(times):
         ("1/17/2026|1/24/2026|1/31/2026", "2/7/2026|2/14/2026"),
         ("2026/1/5 10:00 PM|2026/1/5 11:00 PM", "2026/1/6 00:00|2026/1/6 01:00"),
         ("23:59:00|23:59:30|00:00:00", "00:00:30|00:01:00"),
+        ("2024Q3|2024Q4|2025Q1", "2025Q2|2025Q3"),
+        ("Q2 2024|Q3 2024|Q4 2024", "Q1 2025|Q2 2025"),
+        ("2024年第二季度|2024年第三季度|2024年第四季度", "2025年第一季度|2025年第二季度"),
+        ("2024M10|2024M11|2024M12", "2025M01|2025M02"),
+        ("2020-W50|2020-W51|2020-W52", "2020-W53|2021-W01"),
+        ("March 2024|April 2024|May 2024", "June 2024|July 2024"),
+        ("2026-01-08|2026-01-09|2026-01-12|2026-01-13|2026-01-15", "2026-01-16|2026-01-19"),
+        ("2025-08-29|2025-09-30|2025-10-31", "2025-11-28|2025-12-31"),
         ("20260129|20260130|20260131", "20260201|20260202"),
     ],
 )
@@ -46,8 +54,7 @@ def test_times_that_are_uneven_or_ambiguous_are_not_guessed(known):
 def test_dates_that_run_backwards_within_a_year_are_known():
     assert runs_backwards(clock("15/3/2026|14/3/2026|13/3/2026"))
     assert not runs_backwards(clock("30/1/2026|31/1/2026|1/2/2026"))
-    with pytest.raises(InputError, match="not in order of time"):
-        runs_backwards(clock("15/3/2026|16/3/2026|13/3/2026|14/3/2026"))
+    assert not runs_backwards(clock("15/3/2026|16/3/2026|13/3/2026|14/3/2026"))
 
 
 @pytest.mark.parametrize(

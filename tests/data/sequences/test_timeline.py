@@ -104,8 +104,7 @@ def test_season_log_and_differences_leave_the_growth_rate_and_are_undone_in_a_fr
     run = SequenceRecord.of(data).run_free(Model.of(project), np.array([30]), np.array([40]))
     assert run.ravel() == pytest.approx(growing()[30:70])
     later = {"date": months(90)[77:], "y": growing(90)[77:]}
-    with pytest.warns(UserWarning):
-        assert project.predict(later)[2:] == pytest.approx(later["y"][2:])
+    assert project.predict(later)[2:] == pytest.approx(later["y"][2:])
 
 
 def test_a_back_test_knows_nothing_of_the_rows_that_it_predicts():

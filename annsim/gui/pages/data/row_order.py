@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from annsim.data.column import Column
-from annsim.data.sequences.time_axis import times_of
+from annsim.data.sequences.date_text import times_of
 from annsim.data.steps.apply import exclusion_where
 from annsim.data.table import Table
 from annsim.i18n import _, listing, short_listing

@@ -1,0 +1,169 @@
+"""A series as people save it gives a clean file's forecast, or a check that names the cause."""
+
+import calendar
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+
+import annsim
+from annsim.data.checks.find import find_checks
+from annsim.data.checks.remedies import table_with_remedy
+from annsim.errors import InputError
+from annsim.project.faults import find_faults
+from annsim.studies.fitting.fit import build
+from annsim.studies.fitting.set_up import set_up
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+N = 48
+K = np.arange(N)
+YEARS, MONTHS = 2015 + K // 12, K % 12 + 1
+NOISE = np.random.default_rng(0).normal(0, 2, (2, N))
+SALES = (100 + K + 20 * np.sin(K * np.pi / 6) + NOISE[0]).round(1)
+OTHER = (500 - 2 * K + 50 * np.cos(K * np.pi / 6) + NOISE[1]).round(1)
+SHUFFLED = np.random.default_rng(1).permutation(N)
+
+
+def months(pattern):
+    ends = [calendar.monthrange(y, m)[1] for y, m in zip(YEARS, MONTHS, strict=True)]
+    return [pattern.format(y=y, m=m, end=e) for y, m, e in zip(YEARS, MONTHS, ends, strict=True)]
+
+
+def taken(columns, rows):
+    return {name: np.asarray(cells)[rows].tolist() for name, cells in columns.items()}
+
+
+def days(numbers):
+    return [str(date(2024, 1, 1) + timedelta(int(n))) for n in numbers]
+
+
+def check_of(table, kind):
+    (check,) = [each for each in find_checks(table) if each.kind == kind]
+    return check
+
+
+CLEAN = {"month": months("{y}-{m:02}"), "sales": SALES}
+STACKED = {"shop": ["a"] * N + ["b"] * N, "month": CLEAN["month"] * 2, "sales": [*SALES, *OTHER]}
+BY_DATE = np.arange(2 * N).reshape(2, N).T.ravel()
+
+
+@pytest.fixture(scope="module")
+def clean_forecast():
+    return annsim.fit(CLEAN).forecast(6)
+
+
+SAVED = {
+    "newest first": taken(CLEAN, K[::-1]),
+    "shuffled": taken(CLEAN, SHUFFLED),
+    "a row pasted twice": taken(CLEAN, [*K[:30], *K[29:]]),
+    "two exports that overlap": taken(CLEAN, [*K[:36], *K[24:]]),
+    "year and month": {"year": YEARS, "month": MONTHS, "sales": SALES},
+    "year once and month names": {
+        "Year": [str(y) if m == 1 else "" for y, m in zip(YEARS, MONTHS, strict=True)],
+        "Month": [calendar.month_abbr[m] for m in MONTHS],
+        "sales": SALES,
+    },
+    "年 and 月": {"年份": YEARS, "月份": months("{m}月"), "销量": SALES},
+    "2020年1月": {"月份": months("{y}年{m}月"), "销量": SALES},
+    "202001": {"month": YEARS * 100 + MONTHS, "sales": SALES},
+    "01/2020": {"month": months("{m:02}/{y}"), "sales": SALES},
+    "month ends": {"date": months("{end}/{m}/{y}"), "sales": SALES},
+    "month first": {"date": months("{m}/1/{y}"), "sales": SALES},
+    "blank future": {"month": [*CLEAN["month"], "2019-01", "2019-02"], "sales": [*SALES, "", ""]},
+}
+
+
+@pytest.mark.parametrize("saved", SAVED)
+def test_a_series_gives_the_same_forecast_however_it_is_saved(saved, clean_forecast):
+    assert annsim.fit(SAVED[saved]).forecast(6) == pytest.approx(clean_forecast, rel=1e-6)
+
+
+def test_stacked_series_are_found_and_give_one_result_in_any_order():
+    by_name = annsim.fit(STACKED)
+    assert by_name.dataset.table.timeline.names == ("a", "b")
+    numbered = STACKED | {"shop": [1] * N + [2] * N}
+    for saved in taken(STACKED, BY_DATE), numbered:
+        assert annsim.fit(saved).forecast(6) == pytest.approx(by_name.forecast(6), rel=1e-6)
+
+
+def test_two_columns_may_name_a_series_between_them():
+    names = {"shop": np.repeat(list("aabb"), N), "item": np.repeat(list("xyxy"), N)}
+    table = set_up({**names, "month": CLEAN["month"] * 4, "sales": STACKED["sales"] * 2})
+    assert table.timeline.names == ("a x", "a y", "b x", "b y")
+
+
+def test_years_tell_the_time_of_stacked_series():
+    table = set_up(
+        taken({"land": STACKED["shop"], "year": [*(1970 + K)] * 2, "y": STACKED["sales"]}, BY_DATE)
+    )
+    assert table.lags == {} and table.timeline.names == ("a", "b")
+
+
+def test_a_column_of_hours_is_part_of_the_clock_and_names_no_series():
+    table = set_up(
+        {"date": days(np.arange(240) // 24), "hour": [*range(24)] * 10, "y": np.tile(SALES, 5)}
+    )
+    assert table.timeline.spacing.periods[0] == 24 and len(table.timeline.names) == 1
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"run": [1] * N + [2] * N},
+        {"t": [*K / 10] * 2},
+        {"who": STACKED["shop"], "time (s)": [*K / 10] * 2},
+    ],
+)
+def test_no_lag_reaches_from_one_experiment_into_the_next(marks):
+    table = set_up({**marks, "u": NOISE.ravel(), "y": STACKED["sales"]}, lags=2)
+    assert {tap.column for tap in table.taps} == {"u", "y"}
+    assert np.flatnonzero(~table.usable).tolist() == [0, 1, N, N + 1]
+
+
+def test_quarters_have_a_season_of_four():
+    quarters = [f"{2010 + k // 4}Q{k % 4 + 1}" for k in K]
+    for clock in {"period": quarters}, {"year": 2010 + K // 4, "quarter": K % 4 + 1}:
+        assert set_up({**clock, "y": SALES}).timeline.spacing.periods == (4,)
+
+
+def test_a_date_with_two_values_is_named_and_its_fix_gives_the_clean_lags():
+    saved = taken(CLEAN, [*K[:30], *K[29:]])
+    saved["sales"][30] += 5
+    table = set_up(saved, lags=2)
+    check = check_of(table, "same_time")
+    assert "2017-06" in check.sentence and check.rows == (30,) and not check.is_handled
+    fixed, clean = table_with_remedy(table, check.remedies[0]), set_up(CLEAN, lags=2)
+    assert fixed.inputs[1].values[fixed.usable] == pytest.approx(clean.inputs[1].values[2:])
+
+
+@pytest.mark.parametrize(
+    ("dates", "kind", "words"),
+    [
+        (days(K // 2), "same_time", "make the column that names them a group"),
+        (days(np.cumsum(K % 5 + 1)), "uneven_time", "not evenly spaced"),
+        (days(K + 40 * (K > 20)), "gap", "after 2024-01-21"),
+        ([*days(K[:9]), "2024-13-01", *days(K[10:])], "uneven_time", "2024-13-01"),
+        (days([*K[:24], *K[:24]]), "restart", "row 25"),
+    ],
+)
+def test_what_is_odd_about_the_dates_is_named(dates, kind, words):
+    assert words in check_of(set_up({"date": dates, "y": SALES}), kind).sentence
+
+
+def test_trading_hours_are_steps_in_a_row():
+    hours = [f"{day} {hour}:00" for day in days(range(12)) for hour in (10, 11, 12, 13)]
+    assert set_up({"time": hours, "price": SALES}, lags=6).usable.sum() == N - 6
+
+
+@pytest.mark.parametrize(
+    ("saved", "words"),
+    [(taken(STACKED, BY_DATE), "take turns"), (SAVED["shuffled"], "order of time")],
+)
+def test_a_recurrent_network_needs_its_rows_in_order_and_offers_to_sort_them(saved, words):
+    project = build(saved, template="elman", lags=1)
+    with pytest.raises(InputError, match=words):
+        project.train(epochs=1)
+    fixed = find_faults(project)[0].fix.edit(project)
+    assert not find_faults(fixed)
+    assert fixed.dataset.table.targets[0].values[:N].tolist() == SALES.tolist()
