@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
-    from annsim.api import checks, read_table, score
+    from annsim.api import checks, control, read_table, score
     from annsim.data.checks.warning import CheckWarning
     from annsim.errors import InputError
     from annsim.project.lessons.catalogue import load
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = ["InputError", "Project", "baseline_metrics", "fit", "load", "metrics", "read_table"]
 __all__ += ["CheckWarning", "checks", "is_stale", "score", "study", "with_study"]
-__all__ += ["with_model_chosen", "with_own_model"]
+__all__ += ["control", "with_model_chosen", "with_own_model"]
 
 # Imported when first asked for, so that `annsim --help` does not wait for numpy.
 _HOMES = {
@@ -35,6 +35,7 @@ _HOMES = {
     "read_table": "annsim.api",
     "checks": "annsim.api",
     "score": "annsim.api",
+    "control": "annsim.api",
     "CheckWarning": "annsim.data.checks.warning",
     "is_stale": "annsim.studies.run",
     "study": "annsim.studies.run",

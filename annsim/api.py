@@ -1,4 +1,4 @@
-"""For Python users: `read_table`, `checks`, `score`, and the bodies of `Project`'s methods.
+"""For Python users: `read_table`, `checks`, `score`, `control`, and `Project`'s methods.
 
 They turn the notes that the window would show into Python warnings.
 """
@@ -28,6 +28,8 @@ from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.runs import trainer
 from annsim.project.values.recipe import rule_names
+from annsim.studies.bench_sources import BenchSource, open_bench
+from annsim.studies.control_race import race_controllers
 from annsim.studies.fitting.choosing import with_model_chosen
 from annsim.studies.fitting.set_up import set_up
 
@@ -132,6 +134,22 @@ def checks(data: Any, target: Any = (), **options: Any) -> list[dict[str, Any]]:
     else:
         found = find_checks(set_up(data, target, **options))
     return [check.as_json() for check in found]
+
+
+def control(
+    bench: BenchSource, controller: str | None = None, *, seed: int | None = None, **settings: Any
+) -> Project:
+    """Run a controller on a bench, and return the project. `annsim.metrics` gives its scores.
+
+    The bench is a preset's name, a file, the keys of a bench file, or a project. The settings are
+    those of `annsim control --set`.
+    """
+    project = open_bench(bench)
+    project = project if seed is None else setup.with_seed(project, seed)
+    race = race_controllers(project, [controller] if controller else (), settings)
+    has_diverged = race.entrants[0].trace.has_diverged
+    _warn([*([str(race.verdict)] if has_diverged else []), *race.warnings], CALLER - 1)
+    return race.projects[0]
 
 
 def _warn(notes: Sequence[str], caller: int = CALLER) -> None:

@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError
 
 from annsim import __version__
 from annsim.cli import (
+    control,
     export,
     fit_train_predict,
     forecast,
@@ -48,6 +49,7 @@ for command in (
     fit_train_predict.predict,
     score.score,
     forecast.forecast,
+    control.control,
     study.study,
     export.export,
     tsp.tsp,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from annsim.cli.control import print_race
 from annsim.cli.forecast import horizons_as_json, print_horizons, print_sequence_baselines
 from annsim.cli.options import (
     AS_GUESSED,
@@ -226,7 +227,12 @@ def _save_and_report(trained: "Project", output: Path | None, as_json: bool) -> 
     else:
         trained.save(output)
         say_saved(output)
-    _report(trained, as_json)
+    if trained.bench is None:
+        _report(trained, as_json)
+    else:
+        from annsim.studies.control_race import ControlRace
+
+        print_race(ControlRace.of(trained), as_json)
     return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
 
 

@@ -14,6 +14,7 @@ from annsim.files import read_bytes
 from annsim.i18n import _, listing
 from annsim.project import file
 from annsim.project.edits.control import control_project
+from annsim.project.lessons.catalogue import names_a_lesson, open_lesson
 from annsim.project.project import Project
 
 BenchSource = str | PathLike[str] | Mapping[str, Any] | Bench | Project
@@ -31,6 +32,8 @@ def open_bench(source: BenchSource) -> Project:
     if isinstance(source, Mapping):
         return control_project(bench_from(source))
     path = Path(source)
+    if names_a_lesson(path):
+        return open_bench(open_lesson(str(path)))
     if str(source).lower() in PRESETS or not (path.suffix or path.exists()):
         return control_project(preset_bench(str(source)))
     if path.suffix.lower() == file.SUFFIX:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from annsim.analysis.families.control import (
@@ -11,7 +12,11 @@ from annsim.analysis.families.control import (
     result_of,
     tuned_gains,
 )
-from annsim.analysis.families.control_verdict import ControlVerdict, control_verdict
+from annsim.analysis.families.control_verdict import (
+    ControlVerdict,
+    control_verdict,
+    control_warnings,
+)
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.job_control import JobControl
@@ -37,6 +42,24 @@ class ControlRace:
         """`pid`, `hindsight`, and then the entrants."""
         return *self.pids, *self.entrants
 
+    @classmethod
+    def of(cls, project: Project) -> "ControlRace":
+        """A prepared project's own run, as it stands, as a race with one entrant."""
+        pids = fixed_pids(project)
+        return cls(pids, (project,), (result_of(project, pids),))
+
+    @property
+    def distinct_results(self) -> tuple[ControlResult, ...]:
+        """The `results`, without an entrant that is only the tuned PID again."""
+        tuned = self.pids.pid
+        is_new = (each.controller != "pid" or each.gains != tuned.gains for each in self.entrants)
+        return *self.pids, *compress(self.entrants, is_new)
+
+    @property
+    def warnings(self) -> list[str]:
+        found = (warning for project in self.projects for warning in control_warnings(project))
+        return list(dict.fromkeys(found))
+
     @property
     def verdict(self) -> ControlVerdict | None:
         return control_verdict(self.entrants, self.pids)
@@ -48,6 +71,7 @@ class ControlRace:
             "delay": bench.delay,
             "tuned": tuned_gains(self.projects[0]),
             "verdict": str(self.verdict or ""),
+            "warnings": self.warnings,
             "runs": [result.as_json() for result in self.results],
         }
 

@@ -7,7 +7,7 @@ from annsim.analysis.scores.disclosure import disclosure
 from annsim.analysis.sequences.free_runs import free_run_results
 from annsim.errors import InputError
 from annsim.export.expression.computation import MAKER
-from annsim.export.report import methods, tables
+from annsim.export.report import control, methods, tables
 from annsim.export.report.blocks import (
     Block,
     Paragraph,
@@ -32,8 +32,10 @@ from annsim.export.report.steps import standing_checks, step_tables
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
+from annsim.project.runs.preparing import is_prepared
 from annsim.project.values.lesson import in_current_language
 from annsim.stored_text import retranslated
+from annsim.studies.control_race import ControlRace
 from annsim.studies.run import is_stale
 
 MOST_TARGETS_IN_TITLE = 3
@@ -44,8 +46,37 @@ Draw = Callable[[Project, list[ReportPlot]], Drawings]
 
 def report_of(project: Project, draw: Draw) -> Report:
     """The description of a project's report. `draw` makes the pictures of its plots and views."""
-    if project.data is None:
+    if project.bench is not None:
+        subtitle, blocks = _(project.stage.rule.family), _control_blocks(project, draw)
+    elif project.data is not None:
+        subtitle, blocks = _subtitle(project), _model_blocks(project, draw)
+    else:
         raise InputError(_("There is no data yet, so there is nothing to report."))
+    footer = _("Made by {maker}.").format(maker=MAKER)
+    return Report(_title(project), subtitle, _numbered(blocks), footer)
+
+
+def _control_blocks(project: Project, draw: Draw) -> list[Block]:
+    race = ControlRace.of(project) if project.run and is_prepared(project) else None
+    references, drawings = References(), draw(project, [])
+    network = drawings.figures_for("network", _("{label} shows the network."))
+    controller = [*control.controller_paragraphs(project, references), *network]
+    how = [
+        *_section(_("The plant and the trial"), control.bench_paragraphs(project), 2),
+        *_section(_("The controller"), controller, 2),
+        *_section(_("How it was scored"), control.scoring_paragraphs(), 2),
+    ]
+    found = control.control_results(race) if race and race.verdict else ()
+    return [
+        *control.control_summary(race),
+        *_section(_("Notes"), note_blocks(project.notes)),
+        *_section(_("Methods"), how),
+        *_section(_("Results"), [*found, *drawings.figures_for("results")]),
+        *_section(_("References"), references.listed()),
+    ]
+
+
+def _model_blocks(project: Project, draw: Draw) -> list[Block]:
     if project.model_table is not None:  # the language may have changed since the fit
         project = project.but(model_table=retranslated(project.model_table))
     targets, (scores, baseline) = scored_targets(project), tables.scores_of(project)
@@ -72,7 +103,7 @@ def report_of(project: Project, draw: Draw) -> Report:
         *_section(_("The model"), [*model, *network, *small], 2),
         *_section(_("How it was scored"), scoring, 2),
     ]
-    blocks = [
+    return [
         *(sequence_summary(project, runs) if runs else summary(project, targets, scores, baseline)),
         *_warnings(project),
         *_section(_("Notes"), note_blocks(project.notes)),
@@ -82,8 +113,6 @@ def report_of(project: Project, draw: Draw) -> Report:
         *_section(_("Equation"), equation_paragraphs(project)),
         *_section(_("References"), references.listed()),
     ]
-    footer = _("Made by {maker}.").format(maker=MAKER)
-    return Report(_title(project), _subtitle(project), _numbered(blocks), footer)
 
 
 def _plot_in(block: Block) -> ReportPlot | None:

@@ -22,6 +22,7 @@ CHAPTERS = {
     "faster": N_("Faster and better training"),
     "radial": N_("Radial basis networks"),
     "recurrent": N_("Networks that learn sequences"),
+    "control": N_("Neural control"),
     "feedback": N_("Feedback and memory"),
     "stochastic": N_("Optimisation and stochastic networks"),
     "competitive": N_("Competition and self-organisation"),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from annsim.bench.presets import preset_bench
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import GENERATORS
@@ -13,7 +14,7 @@ from annsim.data.steps.apply import with_shaping_steps
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.project.edits import wiring
+from annsim.project.edits import control, wiring
 from annsim.project.edits.setup import (
     reset,
     with_data,
@@ -55,6 +56,13 @@ def with_experiment_setup(project: Project, experiment: Experiment) -> Project:
 
 def with_experiment(project: Project, label: str) -> Project:
     """Add an experiment that brings back the current rule, settings and layers, and trains."""
+    lesson = project.lesson or Lesson()
+    setup = _bench_setup(project) if project.bench else _network_setup(project)
+    added = Experiment(label={"en": label}, setup=setup)
+    return project.but(lesson=lesson.but(experiments=(*lesson.experiments, added)))
+
+
+def _network_setup(project: Project) -> Setup:
     settings = {
         f"{stage.rule.name}.{name}": value
         for stage in project.recipe
@@ -66,12 +74,18 @@ def with_experiment(project: Project, label: str) -> Project:
     ]
     setup = Setup.checked(rule=recipe_name(project.recipe), settings=settings, layers=layers)
     if project.start_weights is None:
-        setup = setup.but(seed=project.seed)
-    else:
-        setup = setup.but(weights=project.start_weights.tolist())
-    lesson = project.lesson or Lesson()
-    added = Experiment(label={"en": label}, setup=setup)
-    return project.but(lesson=lesson.but(experiments=(*lesson.experiments, added)))
+        return setup.but(seed=project.seed)
+    return setup.but(weights=project.start_weights.tolist())
+
+
+def _bench_setup(project: Project) -> Setup:
+    settings = project.stage.settings() | {"hidden": control.hidden_size(project)}
+    return Setup.checked(
+        trial=control.bench_of(project).model_dump(mode="json"),
+        rule=project.stage.rule.name,
+        settings={name: value for name, value in settings.items() if value is not None},
+        seed=project.seed,
+    )
 
 
 def without_experiment(project: Project, place: int) -> Project:
@@ -82,10 +96,13 @@ def without_experiment(project: Project, place: int) -> Project:
 
 def apply_setup(project: Project, setup: Setup) -> Project:
     """The project with all the changes of a `Setup` made."""
-    project = _rewired(_with_data_and_network(project, setup), setup)
-    if setup.rule is not None:
-        project = with_stages(project, rule_names(setup.rule))
-    project = with_recipe_settings(project, setup.settings)
+    if setup.bench or (project.bench and not (setup.data or setup.template)):
+        project = _with_bench_and_controller(project, setup)
+    else:
+        project = _rewired(_with_data_and_network(project, setup), setup)
+        if setup.rule is not None:
+            project = with_stages(project, rule_names(setup.rule))
+        project = with_recipe_settings(project, setup.settings)
     if setup.seed is not None:
         project = with_seed(project, setup.seed)
     if setup.weights is not None:
@@ -95,6 +112,15 @@ def apply_setup(project: Project, setup: Setup) -> Project:
     if setup.weight_factor is not None:
         project = with_weights(project, setup.weight_factor * project.weights)
     return project if setup.views is None else project.but(views=setup.views)
+
+
+def _with_bench_and_controller(project: Project, setup: Setup) -> Project:
+    if setup.bench is not None:
+        project = control.with_bench(project, preset_bench(setup.bench))
+    project = control.change_bench(project, **setup.trial)
+    if setup.rule is not None:
+        project = control.with_controller(project, setup.rule)
+    return control.with_control_settings(project, setup.settings)
 
 
 def _with_data_and_network(project: Project, setup: Setup) -> Project:

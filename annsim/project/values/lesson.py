@@ -1,6 +1,6 @@
 """The values that make up a lesson: its texts, and its changes to a project, held as data."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -64,6 +64,8 @@ class Setup(Value):
     """Changes to a project, which are made in this order. Each may be left out."""
 
     data: LessonData | None = None
+    bench: str | None = None  # a preset of the control bench, in place of the data
+    trial: dict[str, Any] = Field(default_factory=dict)  # changes to the bench, by its keys
     template: str | None = None  # gives the network and recipe, and the data if none is given
     hidden: tuple[int, ...] | None = None
     network: Network | None = None  # for a network that no template builds
