@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import xlsxwriter
-from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from PySide6.QtTest import QTest
 
 import annsim
@@ -11,11 +10,15 @@ from annsim.analysis.scores.metrics import metrics
 from annsim.data.examples.generators import Spirals
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.dialogs.data.lags import LagDialog
+from annsim.gui.pages.results.page import TAB_TITLES
+from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
+from annsim.gui.pages.results.sequences.series_summary import SeriesSummary
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.lessons import catalogue
 from annsim.project.runs.precompile import SEQUENCE, compile_job
 from annsim.studies.fitting.automatic import RULES_USED
 from tests.gui.window.test_lessons import text_in
+from tests.logs import steady_level, true_sales, write_sales, write_tank
 
 
 @pytest.fixture
@@ -78,7 +81,7 @@ def test_a_paper_from_a_workbook_of_experiments(user, tmp_path):
     scores = metrics(user.project)
     assert min(each["test"]["r2"] for each in scores.values()) > 0.9
 
-    user.click(page.tabs, page.tabs.tabRect(4).center())
+    user.click(page.tabs, page.tabs.tabRect(list(TAB_TITLES).index("optimise")).center())
     studies = page.contents["optimise"]
     user.click(studies.starter)
     user.settle()
@@ -104,29 +107,52 @@ def test_a_paper_from_a_workbook_of_experiments(user, tmp_path):
 
 def test_a_plant_is_identified_from_its_log_and_forecast(user, tmp_path):
     compile_job(SEQUENCE)
-    valve, level = np.repeat(np.random.default_rng(0).uniform(1, 9, 50), 5), np.full(250, 7.0)
-    for k in range(1, 250):
-        level[k] = 0.7 * level[k - 1] + np.sqrt(valve[k - 1])
-    log = tmp_path / "tank.csv"
-    np.savetxt(log, np.c_[valve, level], delimiter=",", header="valve,level", comments="")
-    take_data(user, log)
+    take_data(user, write_tank(tmp_path / "tank.csv"))
     user.click(user.window.data_panel.lags)
     user.click(user.dialog(LagDialog).accept_button)
     user.settle()
     take_template(user, "bp")
     train(user)
     test = metrics(user.project)["level"]["test"]
-    assert test["rmse"] <= test["free_run_rmse"] < test["repeat_last_rmse"] / 10
-    assert user.window.view_area.views["tracking"].isVisible()
+    assert test["free_run_rmse"] < test["linear_free_run_rmse"] < test["repeat_last_free_run_rmse"]
+    tracking = user.window.view_area.views["tracking"]
+    assert tracking.isVisible()
 
-    user.click(user.window.view_area.views["tracking"].forecaster)
-    dialog = user.dialog(ForecastDialog)
+    user.click(tracking.forecaster)
     user.settle()
-    user.click(dialog.accept_button)
-    user.give_file(tmp_path / "ahead.csv")
+    page = user.window.results_page
+    user.click_button(page, "Save for Excel…")
+    user.give_file(tmp_path / "ahead.xlsx")
     user.settle()
-    ahead = annsim.read_table(tmp_path / "ahead.csv").columns[-1].values
-    assert ahead[-1] == pytest.approx(np.sqrt(valve[-1]) / 0.3, rel=0.02)  # where it settles
+    ahead = annsim.read_table(tmp_path / "ahead.xlsx").column("level_predicted").values
+    valve = user.project.data.table.column("valve").values
+    assert ahead[-1] == pytest.approx(steady_level(valve[-1]), rel=0.02)
+
+    user.click(page.tabs, page.tabs.tabRect(0).center())
+    user.settle()
+    summary = page.findChild(PlantSummary)
+    for mode, key in ("step", "rmse"), ("free", "free_run_rmse"):
+        user.click(summary.mode.buttons[mode])
+        assert float(summary.scores[0].value.score.value) == pytest.approx(test[key], rel=0.01)
+    assert "repeating the last value" in summary.verdict.text()
+
+
+def test_ten_years_of_sales_give_next_year_at_one_button(user, tmp_path):
+    user.drop_file(write_sales(tmp_path / "sales.csv"))
+    user.settle()
+    user.click_button(user.window.top_bar, "Fit my data")
+    user.settle()
+    user.settle()
+    page = user.window.results_page
+    assert "less than repeating the last season" in text_in(page)
+    user.click(page.findChild(SeriesSummary).forecast.saver)
+    user.give_file(tmp_path / "next year.xlsx")
+    user.settle()
+    *_before, months, ahead, low, high = annsim.read_table(tmp_path / "next year.xlsx").columns
+    truth = true_sales(np.arange(120, 132))
+    assert [months.text_at(row)[:7] for row in (0, 11)] == ["2026-01", "2026-12"]
+    assert ahead.values == pytest.approx(truth, rel=0.06)
+    assert (low.values < truth).all() and (truth < high.values).all()
 
 
 def test_a_class_is_taught_in_chinese_on_a_projector(user):

@@ -1,15 +1,19 @@
 """How a sequence's model did in free runs: its headline, its main scores and their charts."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from annsim.analysis.scores.horizon import RIVAL_TITLES, HorizonScores, horizon_scores
-from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook, over_time
+from annsim.analysis.sequence_verdict import free_run_sentence
+from annsim.analysis.sequences.chart import MOST_DOTTED, SequenceChart, Trace, TraceLook, over_time
 from annsim.analysis.sequences.time_scale import TimeScale
 from annsim.analysis.summary import MainScore, rounded
-from annsim.data.sequences.back_tests import BackTest, back_test, latest_rows
+from annsim.analysis.verdict import models_as_good
+from annsim.data.sequences.back_tests import BackTest, back_test, is_plant, latest_rows
 from annsim.data.split import Subset
+from annsim.data.table import Table
 from annsim.i18n import N_, _, ngettext
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.model import Model
@@ -29,7 +33,6 @@ ROWS_REMARKS = {  # by the subset of the rows that the runs went through
     Subset.validation: N_("on the validation rows, which guided the training"),
     Subset.training: N_("on the training rows, which flatter the model"),
 }
-MOST_DOTTED = 30  # steps ahead
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,29 @@ class FreeRunResults:
 
     scores: HorizonScores
     unit: str
+    sentence: str  # the model's error beside each rival's
     runs: SequenceChart  # some of them, over the measured values
     by_step: SequenceChart
+
+    @classmethod
+    def of(
+        cls,
+        record: SequenceRecord,
+        test: BackTest,
+        answers: dict[str, np.ndarray],
+        scores: HorizonScores,
+    ) -> Self:
+        """The results of some runs along a record. `answers` are those to draw, by model."""
+        table = record.data.table
+        title = _("Free run") if is_plant(table) else _("Back-tests")
+        runs = _runs_chart(title, record, test, answers, scores.target)
+        return cls(
+            scores,
+            table.column(scores.target).unit,
+            free_run_sentence(record.data, scores),
+            runs.but(remark=_(ROWS_REMARKS[scores.subset])),
+            _by_step_chart(table, scores),
+        )
 
     @property
     def score_title(self) -> str:
@@ -48,9 +72,12 @@ class FreeRunResults:
         title = ngettext("RMSE, {count:,} step ahead", "RMSE over {count:,} steps ahead", horizon)
         return title.format(count=horizon)
 
-    def text(self, key: str) -> str:
-        """The error of the model or of a rival, with its unit."""
-        return f"{rounded('rmse', self.scores.rmse[key])} {self.unit}".strip()
+    @property
+    def errors(self) -> list[tuple[str, str]]:
+        """The title and the error of each rival, and last of the model."""
+        titles = {key: _(title) for key, title in RIVAL_TITLES.items()} | {OWN: _("This model")}
+        rmse = self.scores.rmse
+        return [(title, self._with_unit(rmse[key])) for key, title in titles.items() if key in rmse]
 
     @property
     def main_scores(self) -> list[MainScore]:
@@ -60,28 +87,13 @@ class FreeRunResults:
         found = []
         for title, errors in (self.score_title, scores.rmse), (_("RMSE, one step ahead"), first):
             beside = _("{name}: {value}").format(
-                name=_(RIVAL_TITLES[rival]), value=f"{rounded('rmse', errors[rival])} {self.unit}"
+                name=_(RIVAL_TITLES[rival]), value=self._with_unit(errors[rival])
             )
             found.append(MainScore(title, rounded("rmse", errors[OWN]), self.unit, "", beside))
         return found if scores.horizon > 1 else found[:1]
 
-    @property
-    def sentence(self) -> str:
-        """The headline of a network that has no row in the table of models."""
-        scores, rival = self.scores, self.scores.best_rival
-        if (error := scores.rmse[OWN]) is None or rival is None:
-            return _("Running free, this network's {target} overflows.").format(
-                target=scores.target
-            )
-        sentence = _(
-            "Running free, this network errs by {error}, and the best simpler model by {rival}."
-        )
-        if error > (scores.rmse[rival] or 0):
-            sentence = _(
-                "Running free, this network errs by {error}; a simpler model does better, with "
-                "{rival}."
-            )
-        return sentence.format(error=self.text(OWN), rival=self.text(rival))
+    def _with_unit(self, error: float | None) -> str:
+        return f"{rounded('rmse', error)} {self.unit}".strip()
 
 
 def _simple_rival(scores: HorizonScores) -> str:
@@ -95,6 +107,8 @@ def linear_link_sentence(project: Project) -> str:
     table, model = current_table(project), model_in_use(project)
     if table is None or model is None or model.key != LINEAR or table.model(BEST) is None:
         return ""
+    if any(each is model for each in models_as_good(project)):
+        return _("This model is a linear link alone: hidden neurons did not do clearly better.")
     return _("This model is a linear link alone, with no hidden neuron.")
 
 
@@ -102,38 +116,28 @@ def free_run_results(project: Project) -> list[FreeRunResults]:
     """The results of each target, or none if the model cannot run free or has no rows."""
     if not (scored := horizon_scores(project)):
         return []
-    record, table, model = (
-        SequenceRecord.of(project.dataset),
-        project.model_table,
-        model_in_use(project),
-    )
+    data, table, model = project.dataset, project.model_table, model_in_use(project)
+    record = SequenceRecord.of(data)
     if table and model and scored[0].subset is None:
         test = BackTest.of(record.timeline, table.rows, table.steps_ahead)
         answers = {OWN: model.answers}
         if not table.horizon and (linear := table.model(LINEAR)) and linear is not model:
             answers = {LINEAR: linear.answers} | answers
     else:
-        test = back_test(project.dataset, latest_rows(project.dataset)[1])
+        test = back_test(data, latest_rows(data)[1])
         answers = {OWN: record.back_test_answers(Model.of(project), test)}
-    return [
-        FreeRunResults(
-            scores,
-            project.dataset.table.column(scores.target).unit,
-            runs_chart(record, test, answers, place).but(
-                title=_("Back-tests") if scores.horizon else _("Free run"),
-                remark=_(ROWS_REMARKS[scores.subset]),
-            ),
-            _by_step(project, scores),
-        )
-        for place, scores in enumerate(scored)
-    ]
+    return [FreeRunResults.of(record, test, answers, scores) for scores in scored]
 
 
-def runs_chart(
-    record: SequenceRecord, test: BackTest, answers: dict[str, np.ndarray], place: int
+def _curve_name(key: str) -> str:
+    return _("model") if key == OWN else _(RIVAL_TITLES[key]).lower()
+
+
+def _runs_chart(
+    title: str, record: SequenceRecord, test: BackTest, answers: dict[str, np.ndarray], target: str
 ) -> SequenceChart:
-    """A target with as many of some runs as do not overlap. `answers` are by model."""
-    timeline, signals = record.timeline, record.signals
+    """A target with as many of some runs as do not overlap. Runs of one step make one curve."""
+    timeline, table, n_steps = record.timeline, record.data.table, test.is_scored.shape[1]
     is_drawn, free_from = np.zeros(test.starts.size, bool), 0
     for run in np.argsort(test.starts).tolist():
         if test.starts[run] >= free_from:
@@ -141,41 +145,41 @@ def runs_chart(
     runs, slots = np.nonzero(test.is_scored)[0], timeline.slots[test.rows]
     kept = np.flatnonzero(is_drawn[runs])
     kept = kept[np.argsort(slots[kept])]
+    place = [each.name for each in table.targets].index(target)
     traces = [
         Trace(
-            name=_("model") if key == OWN else _(RIVAL_TITLES[key]).lower(),
+            name=_curve_name(key),
             look=LOOKS[key],
             x=TimeScale.of(timeline).x[slots[kept]],
             y=own[kept, place],
-            parts=runs[kept],
-            has_dots=test.is_scored.shape[1] <= MOST_DOTTED,
+            parts=runs[kept] if n_steps > 1 else timeline.stretches[slots[kept]],
+            has_dots=1 < n_steps <= MOST_DOTTED,
             sets_range=False,
         )
         for key, own in answers.items()
     ]
-    columns = {n: s.column.but(values=s.values[timeline.slots]) for n, s in signals.items()}
-    inputs = [columns[c.name] for c in record.data.table.sources if c.role == "input"]
-    target = columns[record.data.table.targets[place].name]
-    return over_time(_("Free run"), timeline, target, traces, inputs)
+    columns = {n: s.column.but(values=s.values[timeline.slots]) for n, s in record.signals.items()}
+    inputs = [columns[each.name] for each in table.sources if each.role == "input"]
+    return over_time(title, timeline, columns[target], traces, inputs)
 
 
-def _by_step(project: Project, scores: HorizonScores) -> SequenceChart:
-    own, traces = scores.by_step[OWN], []
-    for key, look in LOOKS.items():
-        if key == OWN or (key in scores.by_step and not np.array_equal(scores.by_step[key], own)):
-            traces.append(
-                Trace(
-                    name=_("model") if key == OWN else _(RIVAL_TITLES[key]).lower(),
-                    look=look,
-                    x=scores.steps,
-                    y=scores.by_step[key],
-                    has_dots=key == OWN and scores.steps.size <= MOST_DOTTED,
-                )
-            )
+def _by_step_chart(table: Table, scores: HorizonScores) -> SequenceChart:
+    by_step = scores.by_step
+    traces = [
+        Trace(
+            name=_curve_name(key),
+            look=look,
+            x=scores.steps,
+            y=by_step[key],
+            has_dots=key == OWN and scores.steps.size <= MOST_DOTTED,
+        )
+        for key, look in LOOKS.items()
+        if key == OWN or (key in by_step and not np.array_equal(by_step[key], by_step[OWN]))
+    ]
     return SequenceChart(
         title=_("Error by step ahead"),
         x_title=_("steps ahead"),
-        y_title=project.dataset.table.phrase_title(scores.target, _("RMSE")),
+        y_title=table.phrase_title(scores.target, _("RMSE")),
         traces=tuple(traces),
         starts_at_zero=True,
     )

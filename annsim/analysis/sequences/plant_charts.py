@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.families import plants
-from annsim.analysis.sequences.chart import SequenceChart, Trace
+from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook
 from annsim.analysis.summary import rounded
 from annsim.i18n import _, listing
 from annsim.project.project import Project
@@ -35,19 +35,18 @@ def _step_response(project: Project, input_name: str, target: str) -> SequenceCh
         labels[int(level)] if labels else rounded("level", level)
         for level in (found.before, found.after)
     )
-    parts = [f"{input_name} {before} → {after}"]
     if found.settling_steps is None:
-        parts.append(_("never settles"))
+        facts = [_("never settles")]
     else:
+        facts = [_("settles by step {step:,}").format(step=found.settling_steps)]
         if not labels and np.isfinite(found.gain):
-            parts.append(_("gain {gain}").format(gain=rounded("gain", found.gain)))
-        parts.append(_("settles by step {step:,}").format(step=found.settling_steps))
+            facts.insert(0, _("gain {gain}").format(gain=rounded("gain", found.gain)))
     return SequenceChart(
         title=_("Step response"),
-        remark=listing(parts),
+        remark=f"{input_name} {before} → {after}",
         x_title=_("steps after the jump"),
         y_title=table.title_of(target),
-        traces=(Trace(x=found.steps, y=found.outputs),),
+        traces=(Trace(name=listing(facts), x=found.steps, y=found.outputs),),
     )
 
 
@@ -57,10 +56,8 @@ def _steady_outputs(project: Project, input_name: str, target: str) -> SequenceC
     traces = [Trace(x=found.levels, y=tested, has_dots=bool(found.labels))]
     remark = _("where each constant input leads")
     if not found.is_tested.all():
-        traces.insert(0, Trace(look="guide", x=found.levels, y=found.outputs))
+        traces.insert(0, Trace(x=found.levels, y=found.outputs, is_limit=True))
         remark = _("dashed where it was never tested")
-    if found.labels:
-        remark = listing([f"{number} = {label}" for number, label in enumerate(found.labels)])
     if not np.isfinite(found.outputs).any():
         remark = _("never settles")
     return SequenceChart(
@@ -69,24 +66,31 @@ def _steady_outputs(project: Project, input_name: str, target: str) -> SequenceC
         x_title=table.title_of(input_name),
         y_title=table.title_of(target),
         traces=tuple(traces),
+        x_labels=found.labels,
     )
 
 
 def _residuals(project: Project, input_name: str, target: str) -> SequenceChart | None:
     if (found := plants.residual_correlations(project, input_name, target)) is None:
         return None
-    crossed, ends = found.with_input, found.with_input.lags[[0, -1]]
-    with_input = _("with {name}").format(name=input_name)
     traces = [
-        Trace(name=with_input, x=crossed.lags, y=crossed.values),
-        Trace(name=_("its 99% limit"), look="guide", x=ends, y=[crossed.limit] * 2),
-        Trace(look="guide", x=ends, y=[-crossed.limit] * 2),
-        Trace(name=_("with themselves"), look="measured", x=found.own.lags, y=found.own.values),
+        *_with_limits(found.own, _("with themselves"), "other"),
+        *_with_limits(found.with_input, _("with {name}").format(name=input_name), "model"),
     ]
+    free, one_step = _("running free; 99% limits dashed"), _("one step ahead; 99% limits dashed")
     return SequenceChart(
         title=_("Residuals"),
-        remark=_("of the free run") if found.are_of_free_run else _("one step ahead"),
+        remark=free if found.are_of_free_run else one_step,
         x_title=_("lag"),
         y_title=_("correlation"),
         traces=tuple(traces),
     )
+
+
+def _with_limits(found: plants.Correlation, name: str, look: TraceLook) -> list[Trace]:
+    """A correlation's curve, and the two lines between which chance alone would leave it."""
+    limits = [
+        Trace(look=look, x=found.lags[[0, -1]], y=np.full(2, limit), is_limit=True)
+        for limit in (-found.limit, found.limit)
+    ]
+    return [Trace(name=name, look=look, x=found.lags, y=found.values), *limits]

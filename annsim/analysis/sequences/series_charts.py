@@ -2,19 +2,15 @@
 
 import numpy as np
 
-from annsim.analysis.sequences.chart import SequenceChart, Trace
+from annsim.analysis.sequences.chart import MOST_DOTTED, SequenceChart, Trace
 from annsim.analysis.sequences.time_scale import TimeScale
-from annsim.data.sequences.series_steps import pattern_at
 from annsim.data.sequences.spacing import Spacing
 from annsim.data.sequences.timeline import Timeline
-from annsim.data.steps.kinds import Season
 from annsim.data.table import Table
-from annsim.data.unit_transforms import transformed_name
 from annsim.i18n import _
 from annsim.project.prediction.forecast import SeriesForecast
 
 FEWEST_PAST, PAST_PER_STEP = 60, 5  # steps of history in sight, and for each step ahead
-MOST_DOTTED = 30  # steps ahead
 
 
 def forecast_chart(part: SeriesForecast, place: int, table: Table) -> SequenceChart:
@@ -77,31 +73,3 @@ def _last_time(part: SeriesForecast, spacing: Spacing | None) -> int:
     if part.clock is None:
         return 0
     return int(Timeline.of([part.clock.but(role="ignored")], spacing).times[-1]) - len(part.values)
-
-
-def season_charts(table: Table, target: str, series: int = 0) -> list[SequenceChart]:
-    """Each season that the model takes out of a target, over the last cycle of one series."""
-    column, timeline = table.column(target), table.timeline
-    scale, slots = TimeScale.of(timeline), np.flatnonzero(timeline.series == series)
-    charts = []
-    for season in table.series_steps(column).seasons:
-        cycle, pattern = slots[-round(season.period) :], pattern_at(season, timeline)
-        is_share = season.is_multiplicative or column.transform == "ln"
-        name = column.title if not column.transform else transformed_name(target, column.transform)
-        x, y = scale.x[cycle], 100 * np.expm1(pattern[cycle]) if is_share else pattern[cycle]
-        level = Trace(look="guide", x=x[[0, -1]], y=np.zeros(2))
-        charts.append(
-            SequenceChart(
-                title=_("Season"),
-                remark=_cycle_remark(season),
-                x_title=scale.title,
-                y_title=_("% above the trend") if is_share else name,
-                traces=(Trace(x=x, y=y, has_dots=x.size <= MOST_DOTTED), level),
-                scale=scale,
-            )
-        )
-    return charts
-
-
-def _cycle_remark(season: Season) -> str:
-    return _("a cycle of {period:.4g} steps, around the trend").format(period=season.period)

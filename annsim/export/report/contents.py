@@ -29,7 +29,7 @@ from annsim.export.report.results import results
 from annsim.export.report.scored import scored_targets, summary
 from annsim.export.report.sequences import sequence_summary
 from annsim.export.report.steps import standing_checks, step_tables
-from annsim.i18n import _, listing, paragraph_of
+from annsim.i18n import _, listing, ngettext, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.runs.preparing import is_prepared
@@ -151,7 +151,10 @@ def _title(project: Project) -> str:
 def _subtitle(project: Project) -> str:
     table = project.dataset.table
     name = _("Data: {name}").format(name=table.name) if table.name else ""
-    return " · ".join(filter(None, [name, project.dataset.summary()[0] if table.n_rows else ""]))
+    size = project.dataset.summary()[0] if table.n_rows else ""
+    if size and table.is_sequence:  # whose inputs are only past values
+        size = ngettext("{count:,} row", "{count:,} rows", table.n_rows).format(count=table.n_rows)
+    return " · ".join(filter(None, [name, size]))
 
 
 def _warnings(project: Project) -> list[Paragraph]:

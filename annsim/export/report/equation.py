@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 
 from annsim.analysis.model.equation import linear_equations
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.export.expression.computation import describe
+from annsim.export.expression.seasons import seasons_of
 from annsim.export.report.blocks import Paragraph, Span
 from annsim.export.writers import equation
 from annsim.export.writers.equation_notation import Typeset
 from annsim.export.writers.raw_equation import RawEquation, raw_equation
+from annsim.export.writers.series_remarks import season_values
 from annsim.i18n import _, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use, untrained
 from annsim.project.project import Project
@@ -38,7 +41,7 @@ def equation_paragraphs(project: Project) -> list[Paragraph]:
     except InputError:
         return []
     if own := _short(raw_equation(project)):
-        return own
+        return [*own, *_seasons(project.dataset.table)]
     if (small := small_network(project)) and (shown := _short(raw_equation(small))):
         sentence = _(
             "The model of this report has no short equation. This is the equation of the "
@@ -60,6 +63,13 @@ def equation_paragraphs(project: Project) -> list[Paragraph]:
     if len(lines) > MOST_LINES:
         return [left_out]
     return [Paragraph(remarks)] * bool(remarks) + [Paragraph(line, "equation") for line in lines]
+
+
+def _seasons(table: Table) -> list[Paragraph]:
+    """The values of the seasons that an equation names, unless they are too many."""
+    if sum(each.patterns.size for each in seasons_of(table)) > MOST_CONSTANTS:
+        return [Paragraph(_("The seasons' values are not shown here; export the equation."))]
+    return [Paragraph(sentence) for sentence in season_values(table)]
 
 
 def _short(found: RawEquation | None) -> list[Paragraph]:

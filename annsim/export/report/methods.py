@@ -9,6 +9,7 @@ import numpy as np
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.scores.held_out import CLEAR, LEAST_GAIN, RESAMPLES
+from annsim.analysis.sequence_verdict import linear_link_sentences
 from annsim.analysis.sequences.free_runs import FreeRunResults
 from annsim.analysis.verdict import account, folds_sentence
 from annsim.data.coding import ClassCoding, NumberCoding
@@ -21,6 +22,7 @@ from annsim.data.unit_transforms import transformed_name
 from annsim.export.expression.computation import MAKER
 from annsim.export.report.references import References, works_behind
 from annsim.export.report.scored import ScoredTarget, was_cross_validated
+from annsim.export.report.sequences import run_sentences
 from annsim.export.report.split import split_sentences
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
@@ -83,15 +85,17 @@ def scoring_paragraphs(
     """How the rows were held out, what the scores and intervals are, and how inputs were ranked."""
     if not targets:
         return []
+    on_runs = list(run_sentences(project, runs[0])) if runs else []
     if runs and runs[0].scores.subset is not None:
-        sentence = _("The model was run free {where}, and scored in the data's own units.")
-        return [sentence.format(where=runs[0].runs.remark)]
+        return _paragraphs(on_runs)
     if targets[0].rows == "training":
         return _paragraphs(decision_sentences(project))
     scores, ranking = [], []
-    if (model := model_in_use(project)) is not None and targets[0].rows == "folds":
+    table, model = current_table(project), model_in_use(project)
+    if table is not None and model is not None and targets[0].rows == "folds":
         folds = folds_sentence(project)
-        others = [each for each in account(project) if each not in (*model.method, folds)]
+        said = [*model.method, folds, *linear_link_sentences(table, model)]
+        others = [each for each in account(project) if each not in said]
         if not project.dataset.is_sequence:
             sentence = _("Every model was judged by cross-validation on the same folds.")
             scores.append(references.cited(sentence, "Kohavi 1995"))
@@ -107,7 +111,9 @@ def scoring_paragraphs(
     else:
         scores += decision_sentences(project)
     intervals = list(_measures(project, targets, references))
-    return _paragraphs(scores, intervals, [references.cited(s, "Breiman 2001") for s in ranking])
+    return _paragraphs(
+        scores, on_runs, intervals, [references.cited(s, "Breiman 2001") for s in ranking]
+    )
 
 
 def _paragraphs(*parts: Iterable[str]) -> list[str]:
@@ -118,7 +124,12 @@ def _measures(
     project: Project, targets: Sequence[ScoredTarget], references: References
 ) -> Iterator[str]:
     data, rows = project.dataset, targets[0].own.found.rows
-    if any(not each.own.by_class for each in targets):
+    if is_back_tested(data.table):
+        yield _(
+            "The runs were scored in the data's own units, by the root mean square error (RMSE) "
+            "and the mean absolute error (MAE)."
+        )
+    elif any(not each.own.by_class for each in targets):
         yield _(
             "A quantity was scored in its own units, by the root mean square error (RMSE), the "
             "mean absolute error (MAE) and R²."

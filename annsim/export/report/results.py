@@ -8,8 +8,10 @@ from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
 from annsim.analysis.sequences.free_runs import FreeRunResults
+from annsim.analysis.sequences.plant_runs import one_step_results
 from annsim.analysis.verdict import held_out_scores
 from annsim.analysis.what_matters import WhatMatters, what_matters
+from annsim.data.sequences.back_tests import is_plant
 from annsim.export.report import charts, sequences, tables
 from annsim.export.report.blocks import Block, Paragraph, ReportTable, SectionHeading, with_minus
 from annsim.export.report.scored import ScoredTarget, main_scores, with_interval
@@ -67,14 +69,18 @@ def _of_sequence(
     """The forecast, and each target's free runs. A network's own split has its scores too."""
     yield from sequences.forecast_blocks(project)
     score_tables = tables.score_report_tables(project, scores, baseline)
+    one_step = one_step_results(project) if is_plant(project.dataset.table) else []
     for results, score_table in zip(runs[:MOST_TARGETS], score_tables, strict=False):
         if len(runs) > 1:
             yield SectionHeading(results.scores.target, 2)
-        yield Paragraph(paragraph_of(sequences.run_sentences(results)))
+        yield Paragraph(results.sentence)
         if results.scores.subset is None and results.scores.target in compared:
             yield compared[results.scores.target]
+            for own in one_step:
+                if own.scores.target == results.scores.target:
+                    yield sequences.rivals_table(own, _("{label} does so one step ahead."))
         else:
-            yield sequences.rivals_table(results)
+            yield sequences.rivals_table(results, _("{label} compares the models."))
             note = _("A score that does not name the free run is of one step ahead.")
             yield replace(score_table, note=paragraph_of([note, score_table.note]))
         yield from sequences.sequence_figures(project, results)
@@ -99,7 +105,7 @@ def _model_tables(project: Project) -> dict[str, ReportTable]:
     found = {}
     for by_model in list(zip(*scored, strict=True))[:MOST_TARGETS]:
         name = by_model[0].found.coding.name
-        keys = main_scores(by_model[0])
+        keys = ("rmse", "mae") if table.steps_ahead.size else main_scores(by_model[0])
         titles = {key: _(SCORE_TITLES[key]) for key in keys}
         headings = [titled(project, name, t) if k in IN_UNITS else t for k, t in titles.items()]
         rows = [
@@ -108,7 +114,7 @@ def _model_tables(project: Project) -> dict[str, ReportTable]:
         ]
         title = _("The models of {target}, scored on the same held-out rows")
         if table.steps_ahead.size:
-            title = _("The models of {target}, scored on the same back-tests")
+            title = _("The models of {target}, scored on the same free runs")
         found[name] = ReportTable(
             title.format(target=name),
             [_("model"), _("weights"), *headings],

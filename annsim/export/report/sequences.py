@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from annsim.analysis.families.plants import plant_inputs, signal_warnings
-from annsim.analysis.scores.horizon import RIVAL_TITLES
 from annsim.analysis.sequences.chart import SequenceChart
 from annsim.analysis.sequences.forecast_table import ForecastCells
 from annsim.analysis.sequences.free_runs import FreeRunResults, linear_link_sentence
 from annsim.analysis.sequences.plant_charts import plant_charts
-from annsim.analysis.sequences.series_charts import forecast_chart, season_charts
+from annsim.analysis.sequences.season_charts import season_charts
+from annsim.analysis.sequences.series_charts import forecast_chart
 from annsim.analysis.sequences.time_scale import series_titles
 from annsim.analysis.verdict import verdicts
 from annsim.data.sequences.back_tests import is_plant
@@ -25,7 +25,6 @@ from annsim.export.report.blocks import (
 from annsim.i18n import _, joined, ngettext, paragraph_of
 from annsim.project.prediction.forecast import forecast
 from annsim.project.project import Project
-from annsim.project.values.model_table import OWN
 
 MOST_TARGETS, MOST_SERIES, MOST_INPUTS, MOST_STEPS = 4, 6, 3, 60
 
@@ -47,30 +46,45 @@ def sequence_summary(project: Project, runs: list[FreeRunResults]) -> Iterator[B
         yield from (Paragraph(sentence, "warning") for sentence in signal_warnings(project))
 
 
-def run_sentences(results: FreeRunResults) -> Iterator[str]:
-    """How the free runs behind the scores were made."""
+def run_sentences(project: Project, results: FreeRunResults) -> Iterator[str]:
+    """How the free runs behind the scores were made, and the forecast or the plant's figures."""
     scores = results.scores
-    if scores.horizon:
-        sentence = ngettext(
-            "The scores pool {runs:,} forecast of up to {horizon:,} steps, in which the model was "
-            "fed its own predictions.",
-            "The scores pool {runs:,} forecasts of up to {horizon:,} steps, in which the model was "
-            "fed its own predictions.",
-            scores.n_runs,
-        )
-    else:
-        sentence = ngettext(
-            "The scores are of {runs:,} free run through {rows:,} rows, in which the model was fed "
-            "its own predictions.",
-            "The scores pool {runs:,} free runs through {rows:,} rows, in which the model was fed "
-            "its own predictions.",
-            scores.n_runs,
-        )
-    yield sentence.format(runs=scores.n_runs, horizon=scores.horizon, rows=scores.n_rows)
+    if scores.subset is not None:  # otherwise the table of models has said as much
+        yield _run_count(results)
+    yield _("In a free run, the model was fed its own predictions in place of the measured past.")
     if results.runs.inputs:
         yield _("It was given the measured inputs throughout.")
     if scores.subset == Subset.training:
         yield _("It had learned from those rows, so new ones will give larger errors.")
+    if is_plant(project.dataset.table):
+        yield _(
+            "The step response and the steady outputs were simulated with the final model, with "
+            "any other inputs held at their medians."
+        )
+    else:
+        yield _(
+            "The forecast's 90% interval comes from simulated paths with random errors, adjusted "
+            "to the errors of the free runs that were scored."
+        )
+
+
+def _run_count(results: FreeRunResults) -> str:
+    scores = results.scores
+    if scores.horizon:
+        sentence = ngettext(
+            "The scores are of {runs:,} forecast of up to {horizon:,} steps, {where}.",
+            "The scores pool {runs:,} forecasts of up to {horizon:,} steps, {where}.",
+            scores.n_runs,
+        )
+    else:
+        sentence = ngettext(
+            "The scores are of {runs:,} free run of {rows:,} steps, {where}.",
+            "The scores pool {runs:,} free runs of {rows:,} steps in all, {where}.",
+            scores.n_runs,
+        )
+    return sentence.format(
+        runs=scores.n_runs, horizon=scores.horizon, rows=scores.n_rows, where=results.runs.remark
+    )
 
 
 def forecast_blocks(project: Project) -> Iterator[Block]:
@@ -83,11 +97,7 @@ def forecast_blocks(project: Project) -> Iterator[Block]:
     except InputError as error:
         yield Paragraph(str(error), "warning")
         return
-    method = _(
-        "The forecast goes on from the last measured row. Its 90% interval comes from simulated "
-        "paths with random errors, adjusted to the errors of the free runs that were scored."
-    )
-    notes = [method, *found.notes[:MOST_SERIES]]
+    notes = [_("The forecast goes on from the last measured row."), *found.notes[:MOST_SERIES]]
     if (n_more := len(found.parts) - MOST_SERIES) > 0:
         notes.append(_("Series that are not shown: {count:,}").format(count=n_more))
     yield Paragraph(paragraph_of(notes))
@@ -95,7 +105,8 @@ def forecast_blocks(project: Project) -> Iterator[Block]:
     for name, part in zip(names[:MOST_SERIES], found.parts, strict=False):
         for place, target in enumerate(part.history.targets[:MOST_TARGETS]):
             title = _("The forecast of {target}").format(target=target.name)
-            yield ReportFigure(_about(title, name), forecast_chart(part, place, table))
+            mention = _("{label} draws it.") if part is found.parts[0] and not place else ""
+            yield ReportFigure(_about(title, name), forecast_chart(part, place, table), mention)
         cells, n_steps = ForecastCells.of(part), len(part.values)
         places, steps = range(len(cells.columns)), range(min(n_steps, MOST_STEPS))
         n_more = n_steps - len(steps)
@@ -108,18 +119,15 @@ def forecast_blocks(project: Project) -> Iterator[Block]:
         )
 
 
-def rivals_table(results: FreeRunResults) -> ReportTable:
-    """The errors of a network that is not in the table of models, beside its simple rivals'."""
-    titles = {key: _(title) for key, title in RIVAL_TITLES.items()} | {OWN: _("This network")}
-    rows = [[titles[key], results.text(key)] for key in titles if key in results.scores.rmse]
+def rivals_table(results: FreeRunResults, mention: str) -> ReportTable:
+    """The errors of the model and of its simple rivals, in runs that are not the table's."""
+    title, rows = _("The errors of {target}").format(target=results.scores.target), results.errors
     return ReportTable(
-        _about(
-            _("Free runs of {target}").format(target=results.scores.target), results.runs.remark
-        ),
+        _about(title, results.runs.remark),
         [_("model"), results.score_title],
         rows,
         bold_rows=[len(rows) - 1],
-        mention=_("{label} compares the models."),
+        mention=mention,
     )
 
 
@@ -134,7 +142,11 @@ def sequence_figures(project: Project, results: FreeRunResults) -> Iterator[Repo
         yield _figure(chart, _("{label} shows a season that the model takes out."), first)
     for name in plant_inputs(project)[:MOST_INPUTS] if is_plant(table) else ():
         charts = plant_charts(project, name, target)
-        yield from map(_figure, filter(None, [charts.step, charts.steady, charts.residuals]))
+        yield _figure(charts.step, _("{label} shows the model's response to a step."))
+        yield _figure(charts.steady, _("{label} shows where it comes to rest."))
+        if charts.residuals is not None:
+            mention = _("{label} shows what its residuals are correlated with.")
+            yield _figure(charts.residuals, mention)
 
 
 def _figure(chart: SequenceChart, mention: str = "", series: str = "") -> ReportFigure:

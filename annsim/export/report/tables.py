@@ -9,8 +9,10 @@ from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, metrics
 from annsim.analysis.scores.table import score_tables, score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
 from annsim.analysis.statistics import present_statistics
-from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.split import SUBSET_TITLES
+from annsim.data.coding import ClassCoding, Coding, ColumnCoding, NumberCoding
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.errors import InputError
 from annsim.export.report.blocks import Headline, ReportTable, with_minus
 from annsim.formatting import short_number
@@ -116,7 +118,9 @@ def study_tables(results: Results) -> list[ReportTable]:
 
 def column_tables(project: Project) -> list[ReportTable]:
     """The tables that describe the model's columns. Ignored columns are not even named."""
-    present = present_statistics(project.dataset)
+    data = project.dataset
+    has_steps = data.is_sequence and data.rows(Subset.training).size
+    present = _before_lags(data) if has_steps else present_statistics(data)
     roles = [(coding, _("input")) for coding in present.inputs]
     roles += [(coding, _("target")) for coding in present.targets if learned_targets(project)]
     roles, n_more = roles[-MOST_COLUMNS:], len(roles) - MOST_COLUMNS
@@ -150,6 +154,21 @@ def column_tables(project: Project) -> list[ReportTable]:
         ),
     ]
     return [table for table in tables if table.rows]
+
+
+def _before_lags(data: Dataset) -> Coding:
+    """A sequence's columns as they were measured: each once, with no lag, season or change."""
+    rows = data.rows(Subset.training)
+
+    def measured(column: Column) -> ColumnCoding:
+        if column.is_text:
+            return ClassCoding.fit(column, rows)
+        return NumberCoding.fit(column.but(transform=None), rows, data.scaling)
+
+    inputs = (each for each in data.table.sources if each.role == "input")
+    return Coding(
+        inputs=tuple(map(measured, inputs)), targets=tuple(map(measured, data.table.targets))
+    )
 
 
 def _summary(coding: ColumnCoding) -> list[str]:

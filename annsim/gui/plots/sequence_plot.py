@@ -9,6 +9,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainterPath, QPolygonF, QResize
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
 from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook
+from annsim.analysis.summary import rounded_alike
+from annsim.formatting import short_number
 from annsim.gui.plots.figure import LEAST_SIZE, Figure, figure_of_widget
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot, range_of, some_rows
@@ -17,15 +19,16 @@ from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
 
 MOST_DRAWN = 1200  # points of one curve
+MOST_STRIPS = 3  # of inputs
 FEWEST_SHOWN = 10  # time steps, when zoomed in
 ZOOM_PER_NOTCH = 1.3
-MAIN_SHARE = 4  # of the height; the strip of an input has 1, or with the axis 2
+MAIN_SHARE, INPUT_SHARE, AXIS_SHARE = 7, 2, 2  # of the height
 BAND_OPACITY, WIDER_FOR_ESTIMATES = 0.18, 0.06
-DASHED = ("linear", "last_value", "last_season", "guide")
+RIVALS = ("linear", "last_value", "last_season")
+MOST_JOINED = 200  # points of a line that is drawn whole; a longer one is quicker in pieces
 
 
-def colour_of(look: TraceLook, place: int = 0) -> str:
-    """The colour of a curve. `place` tells apart those that have no meaning of their own."""
+def colour_of(look: TraceLook) -> str:
     colours = theme.current()
     return {
         "measured": colours.muted,
@@ -36,8 +39,7 @@ def colour_of(look: TraceLook, place: int = 0) -> str:
         "training": colours.accent,
         "validation": colours.validation,
         "test": colours.test,
-        "guide": colours.muted,
-        "other": colours.classes[place % len(colours.classes)],
+        "other": colours.negative,
     }[look]
 
 
@@ -57,13 +59,13 @@ def _in_sight(trace: Trace, low: float, high: float) -> np.ndarray:
 class _TraceItems:
     """The line, the dots and the band of one curve. They are kept from one frame to the next."""
 
-    def __init__(self, plot: Plot, look: TraceLook, place: int) -> None:
-        colour = colour_of(look, place)
+    def __init__(self, plot: Plot, look: TraceLook, is_limit: bool) -> None:
+        colour = colour_of(look)
         self.band = plot.add(QGraphicsPathItem())
         self.band.setPen(pyqtgraph.mkPen(None))
         self.band.setBrush(_band_colour(colour))
-        width = 1 if look in ("measured", "guide") else 1.5
-        self.line = plot.add_curve(colour, width, dashed=look in DASHED)
+        width = 1 if is_limit or look in ("measured", "other") else 1.5
+        self.line = plot.add_curve(colour, width, dashed=is_limit or look in RIVALS)
         self.dots = plot.add_points(colour, 5, colour)
 
     def show(self, trace: Trace, points: np.ndarray, limits: tuple[float, float]) -> None:
@@ -71,7 +73,7 @@ class _TraceItems:
         joins = np.isfinite(y) & np.append(np.isfinite(y[1:]), False)  # each point to the next
         if trace.parts is not None:
             joins[:-1] &= np.diff(trace.parts[points]) == 0
-        is_alone = ~joins & ~np.roll(joins, 1) & (trace.look != "guide")
+        is_alone = ~joins & ~np.roll(joins, 1) & (not trace.is_limit)
         dotted = np.isfinite(y) & (trace.has_dots | is_alone)
         self.dots.place(x[dotted], y[dotted])
         if trace.low is not None and trace.high is not None:
@@ -80,6 +82,7 @@ class _TraceItems:
             self.band.setPath(QPainterPath())
         if trace.is_held:
             x, y, joins = x.repeat(2)[1:], y.repeat(2)[:-1], joins.repeat(2)[:-1]
+        self.line.setSegmentedLineMode("on" if x.size > MOST_JOINED else "off")
         self.line.setData(x, y, connect=joins, skipFiniteCheck=False)
 
     def _show_band(self, x: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
@@ -94,7 +97,8 @@ class _Strip(Plot):
 
     def __init__(self) -> None:
         super().__init__()
-        self.curves: dict[tuple[TraceLook, int], _TraceItems] = {}  # by look and place
+        self.curves: list[_TraceItems] = []
+        self._styles: list[tuple[TraceLook, bool]] = []  # of those
         self.setMinimumSize(150, 40)
 
     def show_traces(
@@ -108,15 +112,25 @@ class _Strip(Plot):
         low, high = range_of(*heights)
         room = 0 if all(each.sets_range for each in traces) else WIDER_FOR_ESTIMATES * (high - low)
         limits = 0 if starts_at_zero else low - room, high + room
-        wanted = [(trace.look, place) for place, trace in enumerate(traces)]
-        if wanted != list(self.curves):
-            for old in self.curves.values():
+        if (styles := [(trace.look, trace.is_limit) for trace in traces]) != self._styles:
+            for old in self.curves:
                 for item in (old.band, old.line, old.dots):
                     self.removeItem(item)
-            self.curves = {key: _TraceItems(self, *key) for key in wanted}
-        for items, trace, own in zip(self.curves.values(), traces, points, strict=True):
+            self.curves, self._styles = [_TraceItems(self, *each) for each in styles], styles
+        for items, trace, own in zip(self.curves, traces, points, strict=True):
             items.show(trace, own, limits)
         self.show_range(across, limits)
+
+    def show_input(self, trace: Trace, across: tuple[float, float]) -> None:
+        """Draw an input. The strip is low, so only its lowest and highest values are labelled."""
+        self.show_traces([trace], across)
+        y = trace.y[_in_sight(trace, *across)]
+        ends = np.unique(y[np.isfinite(y)])
+        ends = np.unique(ends[[0, -1]] if ends.size else ends).tolist()
+        labels = rounded_alike(ends, ends[-1] - ends[0]) if ends[1:] else map(short_number, ends)
+        ticks = list(zip(ends, labels, strict=True))
+        self.left.setTicks([ticks])
+        self.left.fit_width_to(text for _at, text in ticks)
 
 
 class SequencePlot(QWidget):
@@ -133,7 +147,9 @@ class SequencePlot(QWidget):
         self.strips: list[_Strip] = []
         self.zoom: tuple[float, float] | None = None
         self.in_sight = (0.0, 1.0)
-        self._parts = column(row(6, self.legend), spacing=0)
+        self.top_row = row(6, self.legend)  # to which a control may be added
+        self.top_row.setStretchFactor(self.legend, 1)
+        self._parts = column(self.top_row, spacing=0)
         self._parts.addWidget(self.plot, MAIN_SHARE)
         self.setLayout(self._parts)
         self.legend.setVisible(has_legend)
@@ -170,11 +186,12 @@ class SequencePlot(QWidget):
             self.legend.show_entries([])
             return
         across = self.in_sight = self.zoom or chart.x_range or self._whole_range()
-        self._make_strips(len(chart.inputs))
+        inputs = chart.inputs[:MOST_STRIPS]
+        self._make_strips(len(inputs))
         self.plot.show_traces(chart.traces, across, chart.starts_at_zero)
-        for strip, trace in zip(self.strips, chart.inputs, strict=True):
-            strip.show_traces([trace], across)
-        plots, names = [self.plot, *self.strips], [chart.y_title, *(t.name for t in chart.inputs)]
+        for strip, trace in zip(self.strips, inputs, strict=True):
+            strip.show_input(trace, across)
+        plots, names = [self.plot, *self.strips], [chart.y_title, *(t.name for t in inputs)]
         for plot, name in zip(plots, names, strict=True):
             plot.setAccessibleName(name or chart.title)
             plot.name_axes(chart.x_title if plot is plots[-1] else "", name)
@@ -183,7 +200,7 @@ class SequencePlot(QWidget):
         widest = max(plot.left.maximumWidth() for plot in plots)
         for plot in plots:  # so that a time lies at the same place in each
             plot.left.setWidth(widest)
-        self._parts.setStretchFactor(plots[-1], 2)
+        self._parts.setStretchFactor(plots[-1], INPUT_SHARE + AXIS_SHARE)
         self._parts.setStretchFactor(self.plot, MAIN_SHARE)
         self._label_axis(chart, plots[-1], self.width() - widest)
         self._show_legend(chart)
@@ -198,15 +215,15 @@ class SequencePlot(QWidget):
             strip.viewport().installEventFilter(self)
             self._parts.addWidget(strip)
         for strip in self.strips:
-            self._parts.setStretchFactor(strip, 1)
+            self._parts.setStretchFactor(strip, INPUT_SHARE)
 
     def _label_axis(self, chart: SequenceChart, plot: Plot, room: float) -> None:
-        """Label the x axis with as many dates as fit, if it has dates."""
-        plot.bottom.is_time, ticks = chart.scale is not None, []
+        """Label the x axis with as many dates or names as fit, if it has any."""
+        plot.bottom.is_time = chart.scale is not None
         plot.bottom.in_whole_numbers = not (chart.traces[0].x[:2] % 1).any()
         metrics = QFontMetrics(theme.font(small := theme.current().small))
-        for most in (12, 8, 6, 4, 3, 2) if chart.scale else ():
-            ticks = chart.scale.ticks(*self.in_sight, most) if chart.scale else []
+        for most in 12, 8, 6, 4, 3, 2:
+            ticks = chart.ticks(*self.in_sight, most)
             widest = max((metrics.horizontalAdvance(text) for _at, text in ticks), default=0)
             closest = np.diff([at for at, _text in ticks]).min(initial=np.inf)
             if closest / np.ptp(self.in_sight) * room >= widest + 1.5 * small:
@@ -215,8 +232,8 @@ class SequencePlot(QWidget):
 
     def _show_legend(self, chart: SequenceChart) -> None:
         entries, shapes = [], []
-        for place, trace in enumerate(chart.traces):
-            colour = colour_of(trace.look, place)
+        for trace in chart.traces:
+            colour = colour_of(trace.look)
             if trace.name:
                 entries.append((colour, trace.name))
                 shapes.append("line")

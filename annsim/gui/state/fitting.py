@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from annsim.analysis.diagnosis.time_series import time_series_hint, with_past_values
+from annsim.data.sequences.lags import with_horizon
 from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import training_kernels
@@ -52,21 +53,22 @@ class FitJobs(QObject):
     def is_running(self) -> bool:
         return self._job.is_running
 
-    def fit(self, adds_lags: bool | None = None) -> None:
+    def fit(self, adds_lags: bool | None = None, horizon: int | None = None) -> None:
         """Start the fit, or first ask whether a time series should use its past values.
 
         Only the user can say whether past values will be at hand when the model is used.
-        `adds_lags` is the answer, or None if the question has not been asked.
+        `adds_lags` is the answer, or None if the question has not been asked. `horizon` is a
+        new number of steps ahead, over which a series' models are to be judged.
         """
         from annsim.studies.fitting.automatic import RULES_USED
 
         self._document.stop_all()
         self._start = project = self._document.project
-        self._again = partial(self.fit, adds_lags)
+        self._again = partial(self.fit, adds_lags, horizon)
         self.question = (time_series_hint(project.dataset) or "") if adds_lags is None else ""
         if not self.question:
             self.is_fitting = True
-            work = partial(_fit, project, bool(adds_lags))
+            work = partial(_fit, project, bool(adds_lags), horizon)
             self._run(_("Fit my data"), work, [FORWARD, *RULES_USED])
         self.changed.emit()
 
@@ -178,7 +180,7 @@ class FitJobs(QObject):
         self.cancel()
 
 
-def _fit(project: Project, adds_lags: bool, control: JobControl) -> Project:
+def _fit(project: Project, adds_lags: bool, horizon: int | None, control: JobControl) -> Project:
     """Make the automatic fit, and report each model as it is finished."""
     from annsim.analysis.summary import model_lines
     from annsim.studies.fitting.automatic import FitProgress, automatic_fit
@@ -196,4 +198,7 @@ def _fit(project: Project, adds_lags: bool, control: JobControl) -> Project:
 
     if adds_lags:
         project = project.but(data=with_past_values(project.dataset))
+    if horizon:
+        data = project.dataset
+        project = project.but(data=data.with_table(with_horizon(data.table, horizon)))
     return automatic_fit(project, on_progress=report)

@@ -1,23 +1,18 @@
 import numpy as np
 import pytest
-from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-import annsim
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Plant
-from annsim.data.readers.read import read_table
 from annsim.data.split import Subset
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.lags import LagDialog
 from annsim.project.project import Project
 from annsim.project.runs.precompile import SEQUENCE, compile_job
 from annsim.project.templates.registry import TEMPLATES
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*forecast assumes")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -51,12 +46,12 @@ def test_the_estimate_is_drawn_on_the_original_time_index(start_annsim):
     user = start_annsim(project)
     user.settle()
     view, test = user.window.view_area.views["tracking"], project.data.rows(Subset.test)
-    times, drawn = view.plot.curves["test", 3].line.getData()
+    times, drawn = view.plot.curves[3].line.getData()
     assert times[np.isfinite(drawn)].tolist() == (test + 1).tolist()
     assert drawn[test] == pytest.approx(project.predict(project.data.table)[test])
     user.click(view.mode.buttons["free"])
     user.settle()
-    free = view.plot.curves["test", 3].line.getData()[1]
+    free = view.plot.curves[3].line.getData()[1]
     assert free[test[0]] == pytest.approx(drawn[test[0]])
     assert free[test[5]] != pytest.approx(drawn[test[5]])
 
@@ -64,48 +59,6 @@ def test_the_estimate_is_drawn_on_the_original_time_index(start_annsim):
     wheel = QWheelEvent(middle, middle, QPoint(), QPoint(0, 480), *keys, Qt.NoScrollPhase, False)
     QApplication.sendEvent(view.plot.viewport(), wheel)
     assert np.ptp(view.plot.viewRange()[0]) < 0.4 * times.size
-
-
-def test_a_forecast_is_shown_and_saved(start_annsim, tmp_path):
-    project = TEMPLATES["lagged_bp"].apply(Project()).train(epochs=10)
-    user = start_annsim(project)
-    user.window.commands["forecast"].trigger()
-    dialog = user.dialog(ForecastDialog)
-    dialog.steps.setValue(7)
-    user.settle()
-    assert "assumes that u stays" in dialog.notes.text()
-    user.click(dialog.accept_button)
-    user.give_file(tmp_path / "ahead.csv")
-    user.wait_until((tmp_path / "ahead.csv").exists)
-    saved = np.loadtxt(tmp_path / "ahead.csv", delimiter=",", skiprows=1)
-    assert saved[:, 1].tolist() == project.forecast(7).tolist()
-
-
-def test_a_forecast_follows_the_inputs_that_are_typed(start_annsim, tmp_path):
-    project = TEMPLATES["lagged_bp"].apply(Project()).train(epochs=10)
-    user = start_annsim(project)
-    user.window.commands["forecast"].trigger()
-    dialog = user.dialog(ForecastDialog)
-    user.settle()
-    cells, held = dialog.table.cells, dialog.found.values
-    cells.setData(cells.index(2, 0), "open")
-    assert "“open” is not one" in dialog.problem.text()
-    cells.setData(cells.index(2, 0), "0,5")
-    user.click(dialog.workbook_button)
-    user.give_file(tmp_path / "ahead.xlsx")
-    user.wait_until((tmp_path / "ahead.xlsx").exists)
-    _step, u, y = (each.values for each in read_table(tmp_path / "ahead.xlsx").columns)
-    past_u, past_y = (each.values for each in project.data.table.columns)
-    assert u == pytest.approx([past_u[-1]] * 2 + [0.5] * 18)
-    longer = {"u": np.r_[past_u, u], "y": np.r_[past_y, y]}
-    assert y == pytest.approx(project.predict(longer)[-20:])
-    cells.setData(cells.index(20, 0), "40")
-    user.settle()
-    assert dialog.steps.value() == 21 and "step 21, u leaves the training" in dialog.notes.text()
-    for _edit in range(2):
-        dialog.table.undone.emit()
-    user.settle()
-    assert np.array_equal(dialog.found.values[:20], held)
 
 
 def test_a_plant_is_previewed_as_it_will_be_generated(start_annsim):
@@ -145,17 +98,3 @@ def test_a_lone_column_becomes_a_series(start_annsim):
     user.wait_until(lambda: user.project.data.is_sequence)
     assert user.project.data.table.taps == [("level", 1), ("level", 2)]
     assert [each.name for each in user.project.data.table.targets] == ["level"]
-
-
-def test_a_planned_class_that_was_never_seen_is_taken_back(start_annsim):
-    pump = np.random.default_rng(0).choice(["off", "on"], 60)
-    log = {"pump": pump, "level": np.cumsum(np.where(pump == "on", 0.7, -0.6))}
-    user = start_annsim(annsim.fit(log, lags=1, hidden=0, rule="trainlm", epochs=5))
-    user.window.commands["forecast"].trigger()
-    dialog = user.dialog(ForecastDialog)
-    user.settle()
-    for step, word in enumerate(["ON", "off", "half"]):
-        dialog.table.cells.setData(dialog.table.cells.index(step, 0), word)
-        user.settle()
-    assert "no class “half”" in dialog.problem.text()
-    assert [dialog.table.cells.text(step, 0) for step in range(3)] == ["on", "off", "off"]

@@ -85,7 +85,7 @@ def test_no_line_joins_two_series_or_crosses_a_gap(start_annsim):
     )
     user.settle()
     plots = user.window.view_area.views["tracking"].plots
-    line = plots.plot.curves["measured", 0].line
+    line = plots.plot.curves[0].line
     assert np.flatnonzero(~line.opts["connect"]).tolist() == [29, 59, 99]
     assert np.diff(line.getData()[0])[29] == 21
     (strip,) = plots.strips

@@ -6,7 +6,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.scores.disclosure import disclosure
-from annsim.analysis.sequences.free_runs import FreeRunResults, free_run_results
+from annsim.analysis.sequences.free_runs import (
+    FreeRunResults,
+    free_run_results,
+    linear_link_sentence,
+)
 from annsim.analysis.summary import MainScore, ModelLines, main_scores, model_lines
 from annsim.analysis.verdict import Verdict, folds_sentence, verdicts
 from annsim.analysis.what_matters import WhatMatters, what_matters
@@ -44,6 +48,7 @@ class TableFindings:
     method: str = ""  # how the rows were held out
     disclosure: str = ""
     free_runs: dict[str, FreeRunResults] = field(default_factory=dict)  # of a sequence, by target
+    linear_link: str = ""  # a sentence, if a sequence's model has no hidden neuron
 
     @property
     def target_names(self) -> list[str]:
@@ -66,9 +71,8 @@ def sequence_kernels(project: Project) -> list[str]:
 
 
 def _find(project: Project) -> TableFindings:
-    runs = (
-        {each.scores.target: each for each in free_run_results(project)} if project.trained else {}
-    )
+    found = free_run_results(project) if project.trained else []
+    runs = {each.scores.target: each for each in found}
     if current_table(project) is None:
         note = disclosure(project.dataset.table) if runs else ""
         return TableFindings(project, disclosure=note, free_runs=runs)
@@ -88,9 +92,15 @@ def _find(project: Project) -> TableFindings:
         scores = main_scores(data, verdict)
         targets[name] = TargetFindings(verdict, unit, scores, detail, matters.get(name))
     tables = dict(zip(names, model_lines(project), strict=True))
-    method = folds_sentence(project)
     return TableFindings(
-        project, tables, targets, model is not None, method, disclosure(data.table), runs
+        project,
+        tables,
+        targets,
+        is_in_table=model is not None,
+        method=folds_sentence(project),
+        disclosure=disclosure(data.table),
+        free_runs=runs,
+        linear_link=linear_link_sentence(project) if runs else "",
     )
 
 

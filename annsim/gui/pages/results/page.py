@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from annsim.data.sequences.back_tests import is_back_tested, is_plant
 from annsim.data.split import Subset
+from annsim.data.steps.kinds import Season
 from annsim.gui.pages.base import Page
 from annsim.gui.pages.results.card import GAP
 from annsim.gui.pages.results.findings import FindingsFollower
@@ -150,11 +151,14 @@ class ResultsPage(Page):
             self._kind, self.buttons = kind, BUTTONS[kind]
             if self.tab not in TABS[kind]:
                 self.tabs.setCurrentIndex(0)
-        for place, name in enumerate(TAB_TITLES):  # a command may have led to any other
-            if (is_wanted := name in TABS[kind] or name == self.tab) != self.tabs.isTabVisible(
-                place
-            ):
+        for place, name in enumerate(TAB_TITLES):
+            is_wanted = name in TABS[kind] or name == self.tab  # a command may lead to any
+            if is_wanted != self.tabs.isTabVisible(place):
                 self.tabs.setTabVisible(place, is_wanted)
+        data = self.document.project.data
+        has_season = data is not None and any(isinstance(s, Season) for s in data.table.steps)
+        title = _("Back-tests and season") if has_season else _(TAB_TITLES["back_tests"])
+        self.tabs.setTabText(list(TAB_TITLES).index("back_tests"), title)
         self.target.setCurrentIndex(self.target.findText(self.findings.target))
         self._chooser.setVisible(self.target.count() > 1 and self.tab in TABS_OF_ONE_TARGET)
         self.described.emit()

@@ -14,7 +14,7 @@ from annsim.gui.pages.results.held_out_summary import HeldOutSummary
 from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.pages.results.own_scores import OwnScores, own_views
 from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
-from annsim.gui.pages.results.sequences.summary import SeriesSummary
+from annsim.gui.pages.results.sequences.series_summary import SeriesSummary
 from annsim.gui.views.base import has_rows
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, row
 from annsim.i18n import _

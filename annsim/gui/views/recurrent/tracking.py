@@ -214,7 +214,7 @@ def _following(
         return chart
     measured, slot = chart.traces[0], timeline.slots[now]
     ends = np.array([np.nanmin(measured.y), np.nanmax(measured.y)])
-    line = Trace(look="guide", x=measured.x[[slot, slot]], y=ends)
+    line = Trace(look="measured", x=measured.x[[slot, slot]], y=ends, is_limit=True)
     first = slot // FOLLOWED * FOLLOWED
     low, high = measured.x[[first - 1 if first else 0, min(first + FOLLOWED, measured.x.size - 1)]]
     in_sight = (float(low), float(high)) if np.isnan(estimate[now]) else None

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from annsim.analysis.sequences.series_charts import season_charts
+from annsim.analysis.sequences.season_charts import season_charts
 from annsim.analysis.sequences.time_scale import series_titles
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.pages.results.card import GAP

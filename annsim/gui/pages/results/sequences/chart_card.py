@@ -18,6 +18,8 @@ class ChartCard(ResultCard):
         self.show_chart(None)
 
     def show_chart(self, chart: SequenceChart | None) -> None:
+        if chart is not None:
+            self.title.setText(chart.title.upper())
         self.remark.setText(chart.remark if chart else "")
         self.more.setEnabled(chart is not None)
         self.plots.show_chart(chart)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import shiboken6
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from annsim.analysis.sequences.chart import SequenceChart
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
 
 LONGEST_SLIDE, MOST_NOTES = 100, 3
+CHART_SHARE, FEW_COLUMNS = 2, 5  # the chart is this many times as wide as a table of few columns
 
 
 class ForecastRequest(NamedTuple):
@@ -68,6 +69,8 @@ def _shown(project: Project, request: ForecastRequest) -> ShownForecast:
 class ForecastCards(QWidget):
     """Follows the project's model, and keeps the steps and the plan while the rows stay."""
 
+    drawn = Signal()
+
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
         super().__init__()
         self._window, self._findings = window, findings
@@ -90,7 +93,7 @@ class ForecastCards(QWidget):
         self._hint.setIndent(8)
         self.numbers.add_below(self._hint)
         self._cards = row(self.chart, self.numbers, spacing=GAP)
-        self._cards.setStretch(0, 2)
+        self._cards.setStretch(0, CHART_SHARE)
         self._cards.setStretch(1, 1)
         self.setLayout(self._cards)
         self.sheet.planned.connect(lambda steps: self._ask(steps=steps))
@@ -172,12 +175,14 @@ class ForecastCards(QWidget):
             self.sheet.show_forecast(None)
         else:
             self._show_numbers(found, min(shown.request.series, len(found.parts) - 1))
+        self.drawn.emit()
 
     def _show_numbers(self, found: Forecast, series: int) -> None:
         part = found.parts[series]
         self.sheet.show_forecast(ForecastCells.of(part), series)
         self._hint.setVisible(bool(part.inputs))
-        self._cards.setStretch(1, 1 if self.sheet.cells.columnCount() <= 5 else 2)
+        is_narrow = self.sheet.cells.columnCount() <= FEW_COLUMNS
+        self._cards.setStretch(1, 1 if is_narrow else CHART_SHARE)
         self.series.offer(series_titles([each.name for each in found.parts]))
         self.series.setCurrentIndex(series)
         self.series.setVisible(len(found.parts) > 1)

@@ -1,4 +1,4 @@
-"""The summary of a plant's model: its free run, and what it says of the plant."""
+"""The summary of a plant's model: its runs, and what it says of the plant."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import shiboken6
 
 from annsim.analysis.families.plants import plant_inputs, signal_warnings
-from annsim.analysis.sequences.chart import SequenceChart
 from annsim.analysis.sequences.free_runs import FreeRunResults
 from annsim.analysis.sequences.plant_charts import PlantCharts, plant_charts
-from annsim.analysis.sequences.second_record import second_record_chart
+from annsim.analysis.sequences.plant_runs import SecondRecord, one_step_results
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.pages.results.card import GAP
@@ -18,7 +17,7 @@ from annsim.gui.pages.results.sequences.chart_card import ChartCard
 from annsim.gui.pages.results.sequences.summary import SequenceSummary
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.widgets.basic import button, column, row
-from annsim.gui.widgets.controls import SmallChoice
+from annsim.gui.widgets.controls import SmallChoice, Switch
 from annsim.i18n import _
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.project import Project
@@ -31,76 +30,98 @@ MOST_WARNINGS = 2
 
 @dataclass(frozen=True)
 class PlantPicture:
-    """The charts of one input and one target, and the free run through any second record."""
+    """The charts of one input and one target, and the runs that the findings lack."""
 
     inputs: list[str]
     charts: PlantCharts | None  # None if no input drives the model
     warnings: list[str]
-    second: SequenceChart | None
+    one_step: list[FreeRunResults]
+    second: SecondRecord | None
 
 
 class PlantSummary(SequenceSummary):
-    """The free run beside the models, over the step response, steady output and residuals."""
+    """The runs beside their scores, over the step response, steady output and residuals."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings)
-        self._window, figures = window, window.figures
+        super().__init__(window, findings, n_scores=1)
         self._input, self._target = "", findings.target  # copies for the job to read
         self._record: Table | None = None
         self._opening = window.document.opening
         self.picture: PlantPicture | None = None
-        self.run = ChartCard(_("Free run"), figures)
-        self.scorer = button(_("Score another record…"), self._choose_record, "small")
-        self.closer = button(_("Back to the log"), lambda: self._take_record(None), "small")
-        self.run.add_controls(self.closer, self.scorer)
-        titles = _("Step response"), _("Steady output"), _("Residuals")
-        self.step, self.steady, self.residuals = (ChartCard(each, figures) for each in titles)
-        self.input = SmallChoice(_("Input"), 6)
-        self.input.textActivated.connect(self._choose_input)
-        self.step.add_controls(self.input)
-        for control in (self.closer, self.input):
-            control.hide()
+        titles = _("Free run"), _("Step response"), _("Steady output"), _("Residuals")
+        self.run, self.step, self.steady, self.residuals = (
+            ChartCard(each, window.figures) for each in titles
+        )
+        self._add_controls()
         # What is done next with the model, such as controlling it, goes beside the main score.
         self.next_steps = row(self.scores[0], spacing=GAP)
         top = row(self.run, column(self.next_steps, self.compared, None, spacing=GAP), spacing=GAP)
-        top.setStretch(0, 3)
-        top.setStretch(1, 2)
-        self.scores = self.scores[:1]
+        top.setStretch(0, 5)
+        top.setStretch(1, 4)
         below = row(self.step, self.steady, self.residuals, spacing=GAP)
         layout = column(self.headline, top, below, spacing=GAP)
-        layout.setStretchFactor(below, 1)
+        layout.setStretchFactor(top, 3)
+        layout.setStretchFactor(below, 2)
         self.setLayout(layout)
         self._updater = ViewUpdater(
             self, window.document, self._compute, self._draw, sequence_kernels
         )
+        findings.changed.connect(self._follow)
         self._follow()
 
-    def show_results(self, results: FreeRunResults) -> list[str]:
+    def _add_controls(self) -> None:
+        self.scorer = button(_("Score another record…"), self._choose_record, "small")
+        self.closer = button(_("Back to the log"), lambda: self._take_record(None), "small")
+        self.run.add_controls(self.closer, self.scorer)
+        self.input = SmallChoice(_("Input"), 8)
+        self.input.textActivated.connect(self._choose_input)
+        self.mode = Switch({"step": _("One step"), "free": _("Free run")})
+        self.mode.buttons["free"].setChecked(True)
+        self.mode.switched.connect(self._follow)
+        self.run.plots.top_row.addWidget(self.mode)
+        self.step.add_controls(self.input)
+        for control in (self.closer, self.input):
+            control.hide()
+
+    def _follow(self) -> None:
+        if (free := self._findings.free_runs) is None:
+            return
         if self._opening != self._window.document.opening:
             self._opening, self._record = self._window.document.opening, None
-        if self._target != results.scores.target:
-            self._target = results.scores.target
+        if self._target != free.scores.target:
+            self._target = free.scores.target
             self._updater.refresh()
-        second = self.picture.second if self.picture and self._record else None
-        self.run.show_chart(second or results.runs)
+        picture = self.picture
+        one_step = picture.one_step if picture else []
+        if picture and picture.second and self._record is not None:
+            free, one_step = self._of_target(picture.second.free) or free, picture.second.one_step
+        shown = (self.mode.chosen == "step" and self._of_target(one_step)) or free
+        self.show_headline(free, picture.warnings if picture else [])
+        self.show_scores(shown)
         self.closer.setVisible(self._record is not None)
-        return self.picture.warnings if self.picture else []
+        strips = [each for each in shown.runs.inputs if each.column == self.input.currentText()]
+        self.run.show_chart(shown.runs.but(inputs=tuple(strips) or shown.runs.inputs[:1]))
+
+    def _of_target(self, results: list[FreeRunResults]) -> FreeRunResults | None:
+        return next((each for each in results if each.scores.target == self._target), None)
 
     def _compute(self, project: Project) -> PlantPicture | None:
-        if not (inputs := plant_inputs(project)) and not can_run_free(project):
+        if not (project.trained and can_run_free(project)):
             return None
-        targets, record = [each.name for each in project.dataset.table.targets], self._record
+        inputs, record = plant_inputs(project), self._record
+        targets = [each.name for each in project.dataset.table.targets]
         target = self._target if self._target in targets else targets[0]
         driving = self._input if self._input in inputs else next(iter(inputs), "")
         charts = plant_charts(project, driving, target) if driving else None
         warnings, second = signal_warnings(project), None
         try:
             if record is not None:
-                second, note = second_record_chart(project, record, targets.index(target))
-                warnings = [note, *warnings] if note else warnings
+                second = SecondRecord.of(project, record)
+                warnings.insert(0, second.warning)
         except InputError as error:
             warnings.insert(0, str(error))
-        return PlantPicture(inputs, charts, warnings[:MOST_WARNINGS], second)
+        warnings = [*filter(None, warnings)][:MOST_WARNINGS]
+        return PlantPicture(inputs, charts, warnings, one_step_results(project), second)
 
     def _draw(self, picture: PlantPicture | None) -> None:
         self.picture, charts = picture, picture and picture.charts
@@ -116,9 +137,8 @@ class PlantSummary(SequenceSummary):
         self._updater.refresh()
 
     def _choose_record(self) -> None:
-        self._window.data.choose_rows(
-            self, _("Choose another record of the plant"), self._take_record
-        )
+        title = _("Choose another record of the plant")
+        self._window.data.choose_rows(self, title, self._take_record)
 
     def _take_record(self, record: Table | None) -> None:
         if shiboken6.isValid(self):
