@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 import annsim
+from annsim.analysis.scores.new_rows import score_any
 from annsim.data.readers.read import read_table
 from annsim.data.split import Subset
 from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
@@ -15,7 +16,7 @@ from annsim.project.templates.registry import TEMPLATES
 from tests.gui.clipping import clipped_text
 from tests.logs import SEASON, steady_level, write_sales, write_tank
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*forecast assumes")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # notes on the tables and forecasts
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -160,7 +161,7 @@ def test_a_second_record_is_scored_as_the_command_scores_it(start_annsim, tank, 
     user.settle()
     user.settle()
     shown = float(summary.scores[0].value.score.value)
-    assert shown == pytest.approx(tank.score(path)["level"]["free_run_rmse"], rel=0.01)
+    assert shown == pytest.approx(score_any(tank, path).metrics["level"]["free_run_rmse"], rel=0.01)
     assert "monday" in summary.run.remark.text() and summary.verdict.text() != own
     user.click(summary.closer)
     user.settle()
