@@ -44,7 +44,8 @@ class TableOptions:
     exclude: Many = ()
     "Rows to leave out, such as 14,20-22, or a condition such as age>90. May be repeated."
     transform: Many = ()
-    "A function for a column, as COLUMN=log, log1p or sqrt. May be repeated."
+    """A function for a column, as COLUMN=log, log1p or sqrt. May be repeated. none keeps a series
+    on its own scale."""
     lags: Many = ()
     """Take the rows as time steps. auto finds the lags, as is done unasked for dates and values;
     none prevents that. N gives the last N values of every input and target, and no present ones;
@@ -52,9 +53,11 @@ class TableOptions:
     horizon: int | None = None
     "How many steps ahead the models of a sequence are judged; by default a season or two."
     season: Many = ()
-    "A season to take out, as 12 or COLUMN=12; x12 if it grows with the series. May be repeated."
+    """A season to take out, as 12 or COLUMN=12; x12 if it grows with the series; or none. May be
+    repeated. By default it is found."""
     differences: Many = ()
-    "A column whose changes from step to step are learned, and not its values. May be repeated."
+    """A column whose changes from step to step are learned, and not its values; or none. May be
+    repeated. By default back-tests decide."""
 
 
 NO_TABLE_OPTIONS = TableOptions()

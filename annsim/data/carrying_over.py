@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from annsim.data.column import Column
+from annsim.data.sequences.lags import without_lags
 from annsim.data.steps.apply import with_step
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -43,6 +44,7 @@ def carried_over(
     is_reversed = edited.is_reversed != first.is_reversed
     edited = edited.turned_round() if is_reversed else edited
     table, lost = again.but(kept_checks=edited.kept_checks), []
+    table = table.but(lags={}) if edited.is_sequence else table  # so that it can take a season
     n_same_rows = again.n_rows if _has_same_rows(first, again) else 0
     places = {row: row for step in edited.steps for row in step.named_rows if row < n_same_rows}
     for step in edited.steps:
@@ -58,8 +60,10 @@ def carried_over(
         lost.append(_("Rows that were added to the table: {count:,}").format(count=n_added))
     if edited.lags is not None:
         if {column.name for column in table.columns}.issuperset(edited.lags):
-            table = (table.turned_round() if is_reversed else table).but(lags=edited.lags)
+            table = table.turned_round() if is_reversed else table
+            table = table.but(lags=edited.lags, horizon=edited.horizon, declined=edited.declined)
         else:
+            table = without_lags(table)
             lost.append(_("The lags"))
     return table, lost
 

@@ -15,7 +15,7 @@ from annsim.data.sequences.past_values import LaggedInput, Signal, lagged_column
 from annsim.data.sequences.series_steps import SeriesSteps
 from annsim.data.sequences.spacing import Spacing
 from annsim.data.sequences.timeline import Timeline
-from annsim.data.steps.kinds import Derivation, Exclusion, Step
+from annsim.data.steps.kinds import Derivation, Exclusion, ShapingKind, Step
 from annsim.errors import InputError
 from annsim.i18n import _, joined, listing, ngettext, short_listing
 from annsim.limits import MAX_CELLS, MAX_FORECAST, MAX_LAG
@@ -55,6 +55,7 @@ class Table(Value):
     lags: LagsByName | None = None
     # How many steps ahead the user wants to forecast: see `sequences/back_tests.py`.
     horizon: int | None = Field(None, ge=1, le=MAX_FORECAST)
+    declined: tuple[ShapingKind, ...] = ()  # the steps that the automatic fit may not add
     spacing: Spacing | None = None  # of the rows, kept only by a model that is saved without them
     steps: tuple[Step, ...] = ()  # in the order in which they were added
     originals: tuple[Column, ...] = ()  # the columns whose cells a step changed, as they were read

@@ -11,6 +11,7 @@ from annsim.data.checks.misfits import misfit_checks
 from annsim.data.checks.repeats import repeat_checks
 from annsim.data.checks.replicates import replicate_checks
 from annsim.data.checks.standing import still_stands
+from annsim.data.checks.time_steps import time_step_checks
 from annsim.data.checks.times import time_checks
 from annsim.data.groups import run_numbers
 from annsim.data.split import Split
@@ -37,7 +38,15 @@ def _value_checks(table: Table, split: Split | None) -> list[Check]:
     repeats = [*replicate_checks(table), *repeat_checks(table, runs, split)]
     groups = _on_other_columns(group_checks(table), repeats)
     classes = _on_other_columns(class_checks(table), groups)
-    return [*time_checks(table), *far, *leaks, *groups, *classes, *repeats]
+    return [
+        *time_checks(table),
+        *time_step_checks(table),
+        *far,
+        *leaks,
+        *groups,
+        *classes,
+        *repeats,
+    ]
 
 
 def _in_rows_of(checks: list[Check], table: Table) -> np.ndarray:

@@ -73,7 +73,7 @@ def without_lags(table: Table) -> Table:
     if not table.is_sequence:
         return table
     steps = tuple(step for step in table.steps if not isinstance(step, Season | Differences))
-    return table.but(lags=None, horizon=None, steps=steps)
+    return table.but(lags=None, horizon=None, declined=(), steps=steps)
 
 
 def with_horizon(table: Table, horizon: int | None) -> Table:

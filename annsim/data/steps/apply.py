@@ -16,6 +16,7 @@ from annsim.data.steps.kinds import (
     ExcludedWhere,
     Season,
     Shaping,
+    ShapingKind,
     Step,
     Transformation,
 )
@@ -118,7 +119,13 @@ def _without_overlap(earlier: Step, later: ColumnStep) -> Step | None:
 
 
 def without_step(table: Table, index: int) -> Table:
-    """The table without one of its steps, nor the steps that need a column that it derived."""
+    """The table without one of its steps, nor the steps that need a column that it derived.
+
+    A season, transform or differences that is taken off a series is not put back by the next fit.
+    """
+    if isinstance(taken := table.steps[index], Shaping) and table.is_sequence:
+        is_target = table.column(taken.column).role == "target"
+        table = with_declined(table, [*table.declined, taken.kind]) if is_target else table
     gone: set[str] = set()
     kept = []
     for place, step in enumerate(table.steps):
@@ -127,6 +134,11 @@ def without_step(table: Table, index: int) -> Table:
         elif isinstance(step, Derivation):
             gone.add(step.name)
     return with_steps(table, kept)
+
+
+def with_declined(table: Table, kinds: Iterable[ShapingKind]) -> Table:
+    """The table with these as the kinds of step that the automatic fit may not add."""
+    return table.but(declined=tuple(sorted(set(kinds))))
 
 
 def with_rows_included(table: Table, rows: Iterable[int]) -> Table:

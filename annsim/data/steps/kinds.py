@@ -318,6 +318,7 @@ Step = Annotated[
 ]
 # The steps that change no cell, but only the form in which the network is given a column.
 Shaping = Transformation | Season | Differences
+ShapingKind = Literal["season", "transformation", "differences"]
 ShapingSteps = tuple[Annotated[Shaping, Field(discriminator="kind")], ...]
 
 

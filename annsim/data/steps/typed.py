@@ -7,7 +7,7 @@ from typing import Any
 
 from annsim.data.cells import typed_number
 from annsim.data.column import number_text
-from annsim.data.steps.apply import derivation, exclusion_where, with_step
+from annsim.data.steps.apply import derivation, exclusion_where, with_declined, with_step
 from annsim.data.steps.kinds import (
     Correction,
     Derivation,
@@ -16,6 +16,7 @@ from annsim.data.steps.kinds import (
     ExcludedWhere,
     MissingCode,
     Season,
+    ShapingKind,
     Step,
     Transformation,
 )
@@ -57,6 +58,9 @@ def with_typed_steps(
     if picked:
         table = with_step(table, ExcludedRows(rows=tuple(sorted(picked))))
     for name, function in _pairs(transform):
+        if _is_none(table, name, function):
+            table = _declining(table, "transformation")
+            continue
         name, function = (name, function) if name else (function, "log")
         table = table.with_columns([table.column(name).as_number()])
         table = with_step(table, Transformation.checked(column=name, function=function))
@@ -64,29 +68,46 @@ def with_typed_steps(
 
 
 def with_series_steps(
-    table: Table, season: Assignments, differences: bool | str | Sequence[str]
+    table: Table, season: Assignments, differences: bool | str | Sequence[str] | None
 ) -> Table:
     """A sequence with seasons, such as "sales=12" or "sales=x12", and the changes in some columns.
 
-    A bare period, and True for `differences`, apply to every target.
+    A bare period, and True for `differences`, apply to every target. False, or the word "none",
+    keeps the automatic fit from adding such a step.
     """
     targets = [column.name for column in table.targets]
     for name, text in _pairs(season):
+        if _is_none(table, name, text):
+            table = _declining(table, "season")
+            continue
         period = typed_number(text.lstrip(TIMES))
         if period is None or not 2 <= period <= MAX_PERIOD:
             message = _(
-                "Give a season as its number of steps, from 2 to {limit:,}, such as 12; or as "
-                "x12 if it grows with the series."
+                "Give a season as its number of steps, from 2 to {limit:,}, such as 12; as x12 "
+                "if it grows with the series; or as none."
             )
             raise InputError(message.format(limit=MAX_PERIOD))
         for each in [name] if name else targets:
             step = Season(column=each, period=period, is_multiplicative=text[0] in TIMES)
             table = with_step(table, step)
     if isinstance(differences, bool):
-        differences = targets if differences else ()
-    for name in [differences] if isinstance(differences, str) else differences:
-        table = with_step(table, Differences(column=str(name)))
+        differences = targets if differences else "none"
+    for name in map(str, [differences] if isinstance(differences, str) else differences or ()):
+        if _is_none(table, "", name):
+            table = _declining(table, "differences")
+        else:
+            table = with_step(table, Differences(column=name))
     return table
+
+
+def _is_none(table: Table, name: str, text: str) -> bool:
+    """Whether an option's value is the word none, and no column's name. `name` must be one."""
+    table.named([name] if name else [])
+    return text.lower() == "none" and (bool(name) or text not in table.spellings)
+
+
+def _declining(table: Table, kind: ShapingKind) -> Table:
+    return with_declined(table, [*table.declined, kind])
 
 
 def as_options(step: Step) -> list[tuple[str, str]]:

@@ -31,6 +31,7 @@ from annsim.project.values.recipe import Stage, rule_names
 from annsim.rules.registry import rule_named
 from annsim.studies.fitting.automatic import automatic_fit
 from annsim.studies.fitting.choosing import with_own_model
+from annsim.studies.fitting.open_lags import with_plant_lags
 from annsim.studies.fitting.set_up import is_shares, set_up
 
 # The keywords of `build` that say nothing about the model.
@@ -123,6 +124,8 @@ def build(
     `horizon` is how many steps ahead the models of a sequence are judged. `season=12` takes a
     season out of the targets, and "x12" one that grows with them; `differences=True` has their
     changes learned. Both may name columns, as in `season={"sales": 12}, differences=["sales"]`.
+    `season="none"`, `differences=False` and `transform="none"` keep the automatic fit from adding
+    such a step.
     `class_weight` is weights such as {"deny": 5}, or "balanced". For two classes, `threshold` is
     the probability above which the rarer is answered, or else such as {"deny": 0.3}.
     `topology` is a map's: "line", "ring", "square" or "hexagonal".
@@ -145,7 +148,7 @@ def build(
     dataset = Dataset.prepare(table, own_split)
     if np.size(target) == 0 and example is not None:
         dataset = adapted(dataset, partial(_with_roles_for, example))
-    dataset = adapted(adapted(dataset, kind.recode), with_usual_lags)
+    dataset = adapted(adapted(with_plant_lags(dataset), kind.recode), with_usual_lags)
     if builder:
         dataset = adapted(dataset, rule_named(builder).problem.prepare)
     shares = Split.parse(split) if split and is_shares(split) else dataset.split

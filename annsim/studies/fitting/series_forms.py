@@ -113,6 +113,7 @@ class SeriesForms:
                 ]
             if has_differences and not table.series_steps(column).has_differences:
                 steps.append(Differences(column=name))
+        steps = [step for step in steps if step.kind not in table.declined]
         return with_lags_and_shaping(self.data, lags, self._without_flat_seasons(own, steps))
 
     def _without_flat_seasons(

@@ -31,8 +31,8 @@ def set_up(
     test: Any = None,
     lags: Lags | None = None,
     horizon: int | None = None,
-    season: Assignments = (),
-    differences: bool | Names = (),
+    season: Assignments | None = None,
+    differences: bool | Names | None = None,
     correct: Assignments = (),
     missing: Assignments = (),
     derive: Assignments = (),
@@ -74,10 +74,13 @@ def set_up(
         table = with_lags(table, lags, keep=_listed(inputs))
     elif may_be_series and not inputs and task != "classification":
         table = as_series_if_evident(table)
-    if horizon is None and not (season or differences):
-        return table
-    table = table if table.is_sequence else with_lags(table, "auto", keep=_listed(inputs))
-    table = with_series_steps(table, season or (), differences or ())
+    if not table.is_sequence:
+        if horizon is None and not (season or differences):
+            return table
+        if lags:
+            raise InputError(_("Only time steps have a season or changes; choose lags first."))
+        table = with_lags(table, "auto", keep=_listed(inputs))
+    table = with_series_steps(table, () if season is None else season, differences)
     return table if horizon is None else with_horizon(table, horizon)
 
 

@@ -1,0 +1,107 @@
+"""The check for a table whose rows look like time steps, but are not taken as such."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from annsim.data.checks.check import Check, Remedy
+from annsim.data.column import Column, plain
+from annsim.data.sequences.lags import as_sequence
+from annsim.data.sequences.timeline import Timeline
+from annsim.data.table import Table
+from annsim.i18n import _
+
+FEWEST_ROWS, MOST_ROWS, MOST_INPUTS, MOST_TARGETS = 50, 2000, 12, 3
+LEAST_AUTOCORRELATION = 0.8  # of each value with the one before, where a column gives the time
+WINDOWS = (1, 2, 3, 4, 6, 8, 16, 32, 64)  # an input's past is its mean over each of these
+CLEAR_GAIN = 0.8  # that past must bring the error of a fit below this share
+# Evenly spaced numbers may only count the experiments, so the column's name must suggest time.
+_TIME_NAME = re.compile(
+    r"\b(t|k|time|seconds?|minutes?|hours?|days?|months?|years?)\b|时[间刻]|年|月"
+)
+
+
+def time_step_checks(table: Table) -> list[Check]:
+    """A check if a target follows its own past along a clock, or follows the past of an input."""
+    targets = [column.name for column in table.targets if not column.is_text][:MOST_TARGETS]
+    if table.is_sequence or table.n_rows < FEWEST_ROWS or not targets:
+        return []
+    first = table.take(np.arange(MOST_ROWS)) if table.n_rows > MOST_ROWS else table
+    sequence = as_sequence(first)
+    timeline = sequence.timeline
+    inputs = [c for c in sequence.inputs if not c.is_text and c.name not in table.derivations]
+    for name in targets:
+        values = sequence.signals[name].values
+        if _has_clock(table, timeline) and _stays_close(values, timeline):
+            sentence = _(
+                "These rows look like steps in time: each {target} is close to the one before. "
+                "Past values would predict it better, and shuffled rows flatter the scores."
+            ).format(target=name)
+        elif len(inputs) <= MOST_INPUTS and (driver := _driver(values, inputs, timeline)):
+            sentence = _(
+                "These rows look like steps in time: {target} follows the earlier values of "
+                "{name}. Past values would predict it better than each row's own inputs."
+            ).format(target=name, name=driver.name)
+        else:
+            continue
+        remedy = Remedy(label=_("Use past values"), lags="auto")
+        title = _("The rows look like time steps")
+        return [Check(kind="time_steps", title=title, sentence=sentence, remedies=(remedy,))]
+    return []
+
+
+def _has_clock(table: Table, timeline: Timeline) -> bool:
+    """Whether the table has dates, or a count of time that is no input and so no x of a curve."""
+    if (clock := timeline.clock) is None or timeline.repeats.size > timeline.n_slots / 2:
+        return False
+    is_input = clock.name in table.spellings and table.column(clock.name).role == "input"
+    return clock.is_text or bool(_TIME_NAME.search(plain(clock.name)) and not is_input)
+
+
+def _stays_close(values: np.ndarray, timeline: Timeline) -> bool:
+    """For a steady series, half the mean square of a step is variance · (1 − correlation)."""
+    steps = values - timeline.earlier(values, 1)
+    if (is_known := ~np.isnan(steps)).sum() < FEWEST_ROWS / 2:
+        return False
+    variance = values[is_known].var()
+    return bool(np.mean(steps[is_known] ** 2) / 2 < (1 - LEAST_AUTOCORRELATION) * variance)
+
+
+def _driver(y: np.ndarray, inputs: Sequence[Column], timeline: Timeline) -> Column | None:
+    """An input whose past explains much that a cubic in all the present inputs does not.
+
+    In an ordinary table, the rows above say nothing of a row, unless the table is sorted.
+    """
+    signals = [timeline.by_slot(column.values) for column in inputs]
+    if not inputs or any(_is_sorted(each, timeline) for each in (y, *signals)):
+        return None
+    windows = [n for n in WINDOWS if n <= np.bincount(timeline.stretches).max() / 8]
+    signals = [np.nan_to_num((u - np.nanmean(u)) / np.nanstd(u)) for u in signals]
+    is_scored = np.isfinite(y + timeline.earlier(np.zeros(y.size), max(windows, default=1)))
+    present = [np.ones(y.size), *(u**power for u in signals for power in (1, 2, 3))]
+    if is_scored.sum() < 3 * (len(present) + len(windows)) or not np.ptp(y[is_scored]):
+        return None
+    scored = (y[is_scored] - y[is_scored].mean()) / y[is_scored].std()
+
+    def error(terms: list[np.ndarray]) -> float:
+        """The deviation that a least-squares fit leaves, allowing for the number of its terms."""
+        matrix = np.column_stack(terms)[is_scored]
+        if not np.isfinite(matrix.sum() + scored.sum()):
+            return np.inf
+        residuals = scored - matrix @ np.linalg.lstsq(matrix, scored, rcond=None)[0]
+        return float(np.sqrt(residuals @ residuals) / (scored.size - len(terms))) + 1e-9
+
+    def past(u: np.ndarray) -> list[np.ndarray]:
+        sums = u.cumsum() - u
+        return [(sums - np.roll(sums, n)) / n for n in windows]
+
+    errors = [error(present + past(u)) for u in signals]
+    return inputs[int(np.argmin(errors))] if min(errors) < CLEAR_GAIN * error(present) else None
+
+
+def _is_sorted(values: np.ndarray, timeline: Timeline) -> bool:
+    """Whether a column of many values mostly goes one way, as a sorted one or a grid's does."""
+    steps = values - timeline.earlier(values, 1)
+    n_rises, n_falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return n_rises + n_falls > 3 and min(n_rises, n_falls) < 0.25 * (n_rises + n_falls)
