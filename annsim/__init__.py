@@ -9,6 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from annsim.analysis.scores.horizon import horizon_metrics
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
     from annsim.api import checks, control, read_table, score
     from annsim.data.checks.warning import CheckWarning
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = ["InputError", "Project", "baseline_metrics", "fit", "load", "metrics", "read_table"]
 __all__ += ["CheckWarning", "checks", "is_stale", "score", "study", "with_study"]
-__all__ += ["control", "with_model_chosen", "with_own_model"]
+__all__ += ["control", "horizon_metrics", "with_model_chosen", "with_own_model"]
 
 # Imported when first asked for, so that `annsim --help` does not wait for numpy.
 _HOMES = {
@@ -30,6 +31,7 @@ _HOMES = {
     "Project": "annsim.project.project",
     "baseline_metrics": "annsim.analysis.scores.metrics",
     "fit": "annsim.studies.fitting.fit",
+    "horizon_metrics": "annsim.analysis.scores.horizon",
     "load": "annsim.project.lessons.catalogue",
     "metrics": "annsim.analysis.scores.metrics",
     "read_table": "annsim.api",

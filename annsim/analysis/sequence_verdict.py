@@ -3,6 +3,7 @@
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import HorizonScores
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.back_tests import horizon_of, is_back_tested, is_plant
 from annsim.formatting import percent, short_number
 from annsim.i18n import N_, _, joined, listing, ngettext
 from annsim.project.project import Project
@@ -41,29 +42,30 @@ def _error_text(data: Dataset, scores: HorizonScores, key: str) -> str:
     return joined(filter(None, [size, data.table.column(scores.target).unit]), " ")
 
 
-def _claim(data: Dataset, scores: HorizonScores) -> str:
+def _claim(data: Dataset, scores: HorizonScores, is_linear: bool = False) -> str:
     claim = ngettext(
-        "{steps:,} step ahead, the model misses {target} by {error} (RMSE)",
-        "Up to {steps:,} steps ahead, the model misses {target} by {error} (RMSE)",
+        "{steps:,} step ahead, {model} misses {target} by {error} (RMSE)",
+        "Up to {steps:,} steps ahead, {model} misses {target} by {error} (RMSE)",
         scores.horizon,
     )
     if not scores.horizon:
-        claim = _("Running free, the model misses {target} by {error} (RMSE)")
+        claim = _("Running free, {model} misses {target} by {error} (RMSE)")
     error = _error_text(data, scores, OWN)
-    return claim.format(steps=scores.horizon, target=scores.target, error=error)
+    model = _("a linear link alone") if is_linear else _("the model")
+    return claim.format(model=model, steps=scores.horizon, target=scores.target, error=error)
 
 
-def free_run_sentence(data: Dataset, scores: HorizonScores) -> str:
+def free_run_sentence(data: Dataset, scores: HorizonScores, is_linear: bool = False) -> str:
     """A model's error in free runs, and that of each rival."""
     if scores.rmse[OWN] is None:
         return _("Running free, {target} grows without limit.").format(target=scores.target)
     rivals = [
         _("{error} for {rival}").format(error=_error_text(data, scores, key), rival=_(phrase))
         for key, phrase in RIVAL_PHRASES.items()
-        if scores.rmse.get(key) is not None
+        if scores.rmse.get(key) is not None and not (is_linear and key == LINEAR)
     ]
     sentence = _("{claim}, against {rivals}.") if rivals else _("{claim}.")
-    return sentence.format(claim=_claim(data, scores), rivals=listing(rivals))
+    return sentence.format(claim=_claim(data, scores, is_linear), rivals=listing(rivals))
 
 
 def back_test_sentence(
@@ -80,7 +82,7 @@ def back_test_sentence(
     other = table.model(rival) if table and rival else None
     own, theirs = scores.rmse[OWN], scores.rmse.get(rival or "")
     if other is None or own is None or theirs is None or other is model:
-        return free_run_sentence(data, scores)
+        return free_run_sentence(data, scores, model.key == LINEAR)
     ours, others = (held_out_predictions(project, each)[place] for each in (model, other))
     if beats(scores, rival):
         ending = _("{claim}, {share} less than {rival}, though that may be chance.")
@@ -91,7 +93,7 @@ def back_test_sentence(
     else:
         ending = _("{claim}, but {rival} did better, with {error}.")
     return ending.format(
-        claim=_claim(data, scores),
+        claim=_claim(data, scores, model.key == LINEAR),
         share=f"{min(1 - own / theirs, 0.99):.0%}" if theirs else percent(0),
         rival=_(RIVAL_PHRASES[other.key]),
         error=_error_text(data, scores, other.key),
@@ -122,3 +124,21 @@ def back_tests_sentence(table: ModelTable) -> str:
         )
     n_runs, n_rows = int((table.steps_ahead == 1).sum()), len(set(table.rows.tolist()))
     return sentence.format(runs=n_runs, steps=table.horizon, rows=n_rows, folds=table.n_folds)
+
+
+def known_inputs_sentences(data: Dataset) -> list[str]:
+    """A sentence that says what the back-tests of a series with inputs were told of the future."""
+    if is_plant(data.table) or not any(each.role == "input" for each in data.table.sources):
+        return []
+    return [_("The forecasts were given the inputs as they later turned out.")]
+
+
+def study_sentences(data: Dataset) -> list[str]:
+    """What a study's scores mean for a sequence. There is nothing to say of other rows."""
+    if not is_back_tested(data.table):
+        return []
+    sentence = _("Held-out scores are those of forecasts of up to {steps:,} steps.")
+    if not (horizon := horizon_of(data.table)):
+        sentence = _("Held-out scores are those of free runs.")
+    training = _("Training scores are one step ahead.")
+    return [sentence.format(steps=horizon), *known_inputs_sentences(data), training]

@@ -22,6 +22,7 @@ from annsim.analysis.sequence_verdict import (
     back_test_sentence,
     back_tests_sentence,
     beats,
+    known_inputs_sentences,
     linear_link_sentences,
     plain_rival,
 )
@@ -296,6 +297,7 @@ def account(project: Project) -> list[str]:
     sentences = [*model.method, *decision_sentences(project), folds_sentence(project)]
     if table.steps_ahead.size:
         sentences[:0] = linear_link_sentences(table, model)
+        sentences += known_inputs_sentences(project.dataset)
     if len(close := models_as_good(project)) > 1:
         tie = _("These folds cannot tell {best} from {others}.")
         sentences.append(

@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 from annsim.cli.control import print_race
-from annsim.cli.forecast import horizons_as_json, print_horizons, print_sequence_baselines
+from annsim.cli.forecast import (
+    horizons_as_json,
+    one_step_note,
+    print_horizons,
+    print_sequence_baselines,
+)
 from annsim.cli.options import (
     AS_GUESSED,
     AsJson,
@@ -319,6 +324,8 @@ def _report(project: "Project", as_json: bool) -> None:
     print_tour(project)
     for table in score_tables(project, scores, baseline):
         print(f"\n{table.title}")
+        if "free_run_rmse" in table.rows:
+            print(one_step_note(project))
         # The scores of a sequence's simple baselines get a table of their own.
         rows = zip(table.rows, table.texts(), strict=True)
         shown = [row for key, row in rows if not key.endswith("_rmse")]

@@ -32,7 +32,8 @@ def forecast(
         A project file of a sequence, or a lesson's id.
     data
         The rows to forecast from; by default, the project's own. Rows at the end that have no
-        target give the future inputs. After those, each input keeps its last value.
+        target give the future inputs. After those, each input keeps its last value. A file of
+        future inputs alone goes on from the project's rows.
     steps
         The number of steps to forecast; by default one for each row of future inputs, or else the
         horizon. It is 20 for a plant, and if you gave lags but no horizon.
@@ -49,6 +50,17 @@ def forecast(
     for note in found.notes:
         say(note)
     put_rows(found.rows(), output)
+
+
+def one_step_note(project: "Project") -> str:
+    """The sentence that tells a sequence's table of scores from its headline."""
+    from annsim.data.split import Subset
+    from annsim.project.compared_models import model_in_use
+
+    table, has_test_rows = project.model_table, project.dataset.rows(Subset.test).size
+    if table and model_in_use(project) and not (table.horizon or has_test_rows):
+        return _("The training scores are one step ahead, and the held-out ones run free.")
+    return _("These scores are one step ahead.")
 
 
 def print_sequence_baselines(by_subset: Mapping[str, Mapping[str, float | None]]) -> None:
@@ -79,6 +91,7 @@ def print_errors_by_step(scores: "HorizonScores") -> None:
     """Print the RMSE at some steps ahead, if several runs are behind it."""
     from annsim.analysis.scores.horizon import RIVAL_TITLES
     from annsim.analysis.summary import rounded
+    from annsim.project.values.model_table import LINEAR, OWN
 
     if not scores.horizon or (n_steps := scores.steps.size) < 2:
         return
@@ -91,6 +104,7 @@ def print_errors_by_step(scores: "HorizonScores") -> None:
             *(rounded("rmse", e) if e < float("inf") else "" for e in errors[places].tolist()),
         ]
         for key, errors in scores.by_step.items()
+        if not (key == LINEAR and scores.rmse[LINEAR] == scores.rmse[OWN])
     ]
     print_table([_("RMSE by step ahead"), *map(str, scores.steps[places])], rows)
     print()
@@ -98,4 +112,6 @@ def print_errors_by_step(scores: "HorizonScores") -> None:
 
 def horizons_as_json(found: Sequence["HorizonScores"]) -> dict[str, Any]:
     """The key "horizon", for a model that runs free."""
-    return {"horizon": {each.target: each.as_json() for each in found}} if found else {}
+    from annsim.analysis.scores.horizon import by_target
+
+    return {"horizon": by_target(found)} if found else {}

@@ -12,7 +12,7 @@ from annsim.project.project import Project
 from annsim.project.values.study import Chart, Heading, Results, Series
 from annsim.studies.runner.summaries import finite
 
-KEYS = ("name", "epochs", "seconds", "error", "validation", "stopped_by")
+KEYS = ("name", "epochs", "seconds", "error", "validation", "stopped_by", "free_run_rmse")
 MOST_POINTS = 200
 
 
@@ -27,15 +27,29 @@ def results(entrants: Sequence[Project]) -> Results:
         log_y=all(y is None or y > 0 for curve in curves for y in curve.y),
         series=tuple(curves),
     )
-    *columns, stop = (
+    *columns, stop, free_run = (
         Heading(key=key, title=title) for key, title in zip(KEYS, headings(measure), strict=True)
     )
     stop_titles = {each.stopped_by: each.stop_title for each in table}
     method = _("Every run started from the same weights. Errors are those of the last epoch.")
+    columns.append(stop.but(entry_titles=stop_titles))
+    findings = []
+    if free_runs := {each.name: each.free_run for each in table if each.free_run is not None}:
+        columns.append(free_run)
+        finding = _("Running free on the validation rows, {name} has the lowest error in {target}.")
+        best, target = (
+            min(free_runs, key=free_runs.__getitem__),
+            entrants[0].dataset.table.targets[0],
+        )
+        findings.append(finding.format(name=best, target=target.name))
+        method = paragraph_of(
+            [method, _("The free-run RMSE is that of the kept weights, in the data's units.")]
+        )
     return Results(
         title=_("Race"),
-        headings=(*columns, stop.but(entry_titles=stop_titles)),
-        rows=tuple(map(astuple, table)),
+        headings=tuple(columns),
+        rows=tuple(astuple(each)[: len(columns)] for each in table),
+        findings=tuple(findings),
         method=paragraph_of([method, *shared_settings(entrants)]),
         charts=(chart,),
     )

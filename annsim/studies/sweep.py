@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.analysis.sequence_verdict import study_sentences
 from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
@@ -125,6 +126,7 @@ def _results(spec: Sweep, title: str, rounds: Rounds, outcomes: Outcomes) -> Res
         "Each value was run from different start weights (repeats: {repeats}). Scores are on the "
         "validation rows, in the data's units, as mean ± standard deviation. No test row was used."
     ).format(repeats=spec.repeats)
+    method = paragraph_of([method, *study_sentences(rounds.data)])
     method = rounds.method() if judge == "folds" else method
     best, findings = _recommendation(comparison, spec.setting in SIZES)
     return Results(

@@ -1,6 +1,6 @@
 """A sequence's headline: the error of free runs over the horizon, beside that of simpler models."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -112,6 +112,18 @@ def horizon_scores(project: Project) -> list[HorizonScores]:
     test = BackTest.of(record.timeline, table.rows, table.steps_ahead)
     rivals = {key: rival.answers for key in RIVAL_TITLES if (rival := table.model(key))}
     return _scored(record, test, table.horizon, None, {OWN: model.answers} | rivals)
+
+
+def by_target(found: Iterable[HorizonScores]) -> dict[str, dict[str, Any]]:
+    return {each.target: each.as_json() for each in found}
+
+
+def horizon_metrics(project: Project) -> dict[str, dict[str, Any]]:
+    """A sequence's headline by target: its RMSE in free runs and its rivals', also by step ahead.
+
+    It is empty if the model cannot run free.
+    """
+    return by_target(horizon_scores(project))
 
 
 def run_scores(

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.scores.sequences import rmse
+from annsim.data.sequences.back_tests import back_test
+from annsim.data.split import Subset
 from annsim.i18n import N_, _
+from annsim.project.model import Model
+from annsim.project.prediction.forecast import can_run_free
+from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.values.run_state import PastRun, RunState
@@ -39,6 +45,7 @@ class RunSummary:
     error: float | None = None
     validation: float | None = None
     stopped_by: str = "paused"
+    free_run: float | None = None  # see `free_run_error`
 
     @property
     def stop_title(self) -> str:
@@ -48,18 +55,40 @@ class RunSummary:
 def run_summaries(runs: Sequence[Project | PastRun]) -> list[RunSummary]:
     """A summary of each run, named by what sets it apart from the others."""
     return [
-        RunSummary(name, run.epoch, run.seconds, run.error, run.validation, run.stopped_by)
+        RunSummary(
+            name,
+            run.epoch,
+            run.seconds,
+            run.error,
+            run.validation,
+            run.stopped_by,
+            free_run_error(each),
+        )
         if (run := each.run)
         else RunSummary(name)
         for name, each in zip(past_runs.names_of(runs), runs, strict=True)
     ]
 
 
+def free_run_error(model: Project | PastRun) -> float | None:
+    """A finished sequence model's RMSE in a back-test of the validation rows, for its first target.
+
+    Other runs have none, and neither has one that overflows.
+    """
+    if not (isinstance(model, Project) and model.run and model.run.is_finished):
+        return None
+    if not (can_run_free(model) and (rows := model.dataset.rows(Subset.validation)).size):
+        return None
+    record, test = SequenceRecord.of(model.dataset), back_test(model.dataset, rows)
+    actual = record.measured[record.timeline.slots[test.rows], 0]
+    return rmse(actual, record.back_test_answers(Model.of(model), test)[:, 0])
+
+
 def headings(measure_title: str) -> list[str]:
     """The column heading for each field of a `RunSummary`."""
     training, validation = _("Training {measure}"), _("Validation {measure}")
     errors = [text.format(measure=measure_title) for text in (training, validation)]
-    return [_("Run"), _("Epochs"), _("Seconds"), *errors, _("Why it stopped")]
+    return [_("Run"), _("Epochs"), _("Seconds"), *errors, _("Why it stopped"), _("Free-run RMSE")]
 
 
 def seconds_at(run: RunState, epochs: np.ndarray) -> np.ndarray:

@@ -99,4 +99,6 @@ def time_sentence(spacing: Spacing | None) -> str:
     if spacing is None:
         return _("The time is the number of steps since the first row of the series.")
     sentence = _("The time is {count}, divided by {size:.12g} and rounded down.")
+    if spacing.size == 1:
+        sentence = _("The time is {count}, rounded down.")
     return sentence.format(count=_(_COUNTED[spacing.unit]), size=spacing.size)

@@ -24,7 +24,7 @@ from annsim.project.faults import check_runnable, is_runnable
 from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.bands import forecast_band, spread_of, usual_steps
 from annsim.project.prediction.free_run import SequenceRecord
-from annsim.project.prediction.plans import PlannedSeries, planned_series
+from annsim.project.prediction.plans import PlannedSeries, planned_series, with_blank_targets
 from annsim.project.prediction.predict import interval_names, raw_values, time_notes
 from annsim.project.prediction.reliability import own_codings, reliability_of
 from annsim.project.project import Project
@@ -127,6 +127,7 @@ def forecast(
     under that part's number. Among several series, one that cannot be forecast is left out.
     """
     data = _checked_data(project, table)
+    table = None if table is None else with_blank_targets(data, table)
     spread, parts, notes, refusals = spread_of(project), list[SeriesForecast](), [], []
     usual = data.table.horizon or (spread.usual_steps if spread else usual_steps(data))
     targets = own_codings(data) if data.table.n_rows else reliability_of(project).targets

@@ -79,19 +79,41 @@ class PlannedSeries:
             yield sentence.format(step=gaps[0] + lag + 1, name=column.name, value=value)
 
 
+def with_blank_targets(data: Dataset, table: Table) -> Table:
+    """Some new rows, with an empty column for each target if they name only the inputs."""
+    own = data.table
+    inputs = own.columns_behind(column for column in own.sources if column.role == "input")
+    if not inputs or not all(column.name in table.spellings for column in inputs):
+        return table
+    if any(column.name in table.spellings for column in own.columns_behind(own.targets)):
+        return table
+    empty = np.full(table.n_rows, np.nan)
+    blanks = [Column(name=column.name, values=empty) for column in own.columns_behind(own.targets)]
+    return table.but(columns=(*table.columns, *blanks))
+
+
 def planned_series(data: Dataset, table: Table | None) -> Iterator[PlannedSeries]:
-    """Each series of some new rows, or else of the model's own."""
+    """Each series of some new rows, or else of the model's own.
+
+    New rows that have no target at all are a plan, which goes on from the model's own rows.
+    """
     order = slice(None) if table is None else time_order(data, table)
     timeline = data.table.timeline if table is None else new_timeline(data, table, order)
     table = data.table if table is None else table
     known, rows = _own_columns(data, table), np.arange(table.n_rows)[order]
     rows = np.append(rows, NO_ROW)[timeline.rows]  # now for each slot
     has_targets = np.append(~np.any([each.missing for each in known.targets], axis=0), False)[rows]
+    is_plan = table is not data.table and data.table.n_rows and not has_targets.any()
+    earlier = (
+        {each.timeline.names[0]: each for each in planned_series(data, None)} if is_plan else {}
+    )
     groups, ends = new_groups(data, table), np.cumsum(np.bincount(timeline.series))[:-1]
     for name, slots in zip(timeline.names, np.split(np.arange(rows.size), ends), strict=False):
         past, later = np.split(slots, [np.flatnonzero(has_targets[slots]).max(initial=-1) + 1])
         moves = np.diff(timeline.times[np.append(past[-1:], later)]).clip(1)
         ahead = moves.cumsum() if past.size else moves[:0]
+        if name in earlier:
+            ahead = _steps_after(earlier[name].timeline, timeline, later)
         planned = np.full(min(ahead.max(initial=0), MAX_FORECAST + 1), NO_ROW)
         planned[ahead[ahead <= planned.size] - 1] = rows[later[: (ahead <= planned.size).sum()]]
         clock = timeline.clock and _taken(timeline.clock, timeline.rows[past])
@@ -109,7 +131,20 @@ def planned_series(data: Dataset, table: Table | None) -> Iterator[PlannedSeries
             for each in (rows[past], planned)
         )
         labels = {column.name: column.text_at(rows[slots[0]]) for column in groups}
-        yield PlannedSeries(history, plan, own, rows[past], labels)
+        if name in earlier:
+            yield replace(earlier[name], plan=plan)
+        else:
+            yield PlannedSeries(history, plan, own, rows[past], labels)
+
+
+def _steps_after(past: Timeline, new: Timeline, slots: np.ndarray) -> np.ndarray:
+    """How far each of some new slots is beyond the past: by its date, or else by its place."""
+    if not (past.times.size and new.spacing and past.spacing and past.spacing.is_dated):
+        return np.append(1, np.diff(new.times[slots]).clip(1)).cumsum()
+    ahead = new.times[slots] - past.times[-1]
+    if (ahead < 1).any():
+        raise InputError(_("Planned rows must come after the last row that was measured."))
+    return np.asarray(ahead)
 
 
 def _taken(column: Column, rows: np.ndarray) -> Column:

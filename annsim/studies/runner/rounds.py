@@ -6,8 +6,10 @@ from functools import partial
 from itertools import count
 from typing import Self
 
+from annsim.analysis.sequence_verdict import study_sentences
 from annsim.data.dataset import Dataset
 from annsim.data.folds import USUAL_FOLDS, held_out_rows
+from annsim.data.sequences.back_tests import horizon_of, is_back_tested
 from annsim.data.split import Subset
 from annsim.i18n import _, paragraph_of
 from annsim.project.edits.class_weights import decision_sentences
@@ -144,7 +146,12 @@ class Rounds:
                 "Scores are pooled over {folds} stretches of time, each predicted by a model of "
                 "its past, in the data's units, with 90% intervals. No test row was used."
             )
-        sentences = [sentence.format(folds=self.n_folds)]
+        if is_back_tested(self.data.table) and not horizon_of(self.data.table):
+            sentence = _(
+                "Scores are pooled over {folds} stretches of the log, each predicted by a model of "
+                "the others, in the data's units, with 90% intervals. No test row was used."
+            )
+        sentences = [sentence.format(folds=self.n_folds), *study_sentences(self.data)]
         if (repeats := self.n_rounds // self.n_folds) > 1:
             sentences.append(_("They are the mean of {count} repeats.").format(count=repeats))
         return paragraph_of([*sentences, *decision_sentences(self.variants[0].project)])

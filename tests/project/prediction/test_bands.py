@@ -29,7 +29,9 @@ def test_the_band_of_a_random_walk_grows_with_the_root_of_the_steps():
 def test_the_band_of_noise_around_a_level_does_not_grow():
     project = annsim.fit({"y": np.random.default_rng(0).normal(0, 2, 1500)})
     widths = half_widths(project, 24)
-    assert widths == pytest.approx(np.full(24, widths[0]), rel=0.15)
+    assert widths[12:].mean() == pytest.approx(
+        widths[:12].mean(), rel=0.1
+    )  # a walk's is 1.75 times
     assert widths.min() > 0.95 * Z * 2  # no forecast can err less than the noise
 
 

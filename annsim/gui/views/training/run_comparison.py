@@ -56,7 +56,7 @@ def curves_of_runs(
                 curves[series, "epoch"] = epochs, levels = log_curve(each.run, series)
                 curves[series, "time"] = seconds_at(each.run, epochs), levels
         if reason:
-            summary = replace(summary, error=None, validation=None)
+            summary = replace(summary, error=None, validation=None, free_run=None)
         found.append(RunCurves(summary, colour, reason, curves))
     return found
 
@@ -114,11 +114,13 @@ class RunComparison(QWidget):
                 f"{result.seconds:.{3 if result.seconds >= 0.01 else 5}f}",
             )
             cells = [result.name, *effort, *errors, result.stop_title]
+            cells.append(short_number(result.free_run))
             if not (entrant.curves or entrant.reason):  # it has yet to start
                 cells[1:] = "–" * len(cells[1:])
             texts.append(cells)
             styles.append(name_style(None if entrant.reason else entrant.colour, result.name))
-        self.table.show_runs(headings(measure), texts, styles)
+        has_free_runs = any(entrant.summary.free_run is not None for entrant in shown)
+        self.table.show_runs(headings(measure)[: None if has_free_runs else -1], texts, styles)
         self.table.setColumnHidden(4, not is_validated)
         self.table.setFixedHeight(self.table.height_for(MOST_ROWS_IN_SIGHT) + 6)
         self._draw()
