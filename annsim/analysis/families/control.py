@@ -49,6 +49,11 @@ class ControlResult:
         return self.scores is not None and self.scores.status == "stable"
 
     @property
+    def holds(self) -> bool:
+        """Whether the loop is stable, and follows its reference too."""
+        return self.scores is not None and self.scores.holds
+
+    @property
     def gains(self) -> dict[str, float] | None:
         """The gains at the latest step, in the plant's units, if the controller has any."""
         gains = self.trace.gains
@@ -124,7 +129,9 @@ def fixed_pids(project: Project) -> FixedPids:
         return Trace.of(bench, signals, True, False, signals.shape[1] < bench.steps)
 
     tuned = preparation.tuning.tuned or preparation.tests.gains
-    hindsight = run(preparation.tuning.hindsight or tuned)
+    # The search is local, so gains that were typed may be better than any that it found.
+    known = preparation.tuning.hindsight or tuned, preparation.tests.gains
+    hindsight = run(known[trial.costs(np.array(known)).argmin()])
     scores = trial_scores(hindsight)
     best = math.inf if scores is None or scores.cost is None else scores.cost
     return FixedPids(
@@ -144,6 +151,5 @@ def _result(
     scores = trial_scores(trace)
     cost = scores.cost if scores and trace.is_complete else None
     ratio = cost / best if cost is not None and 0 < best < math.inf else None
-    is_stable = scores is not None and scores.status == "stable"
-    beats_pid = is_stable and cost is not None and cost < CLEAR_WIN * best
+    beats_pid = scores is not None and scores.holds and cost is not None and cost < CLEAR_WIN * best
     return ControlResult(name, settings, epochs, trace, scores, ratio, beats_pid)

@@ -28,7 +28,7 @@ def control_verdict(results: Sequence[ControlResult], pids: FixedPids) -> Contro
     complete = [each for each in results if each.trace.is_complete]
     if not complete:
         return None
-    best = min(complete, key=lambda each: (not each.is_stable, each.cost))
+    best = min(complete, key=lambda each: (not each.holds, not each.is_stable, each.cost))
     headline, detail = _sentences(best, pids)
     tuned, hindsight = pids.pid.cost, pids.hindsight.cost
     numbers = {
@@ -37,22 +37,38 @@ def control_verdict(results: Sequence[ControlResult], pids: FixedPids) -> Contro
         "of_tuned": best.cost / tuned if tuned else 1,
         "of_best": best.cost / hindsight if hindsight else 1,
     }
-    if best.scores and (best.scores.saturated or 0) > MOSTLY_SATURATED and best.is_stable:
-        detail = _("u is at a limit for most of the trial, so the reference may be out of reach.")
-    return ControlVerdict(headline.format(**numbers), detail.format(**numbers))
+    details = [detail.format(**numbers)]
+    if best.is_stable and all(_is_mostly_at_limit(each) for each in (best, pids.hindsight)):
+        details.append(
+            _("u is at a limit for most of the trial, so the reference may be out of reach.")
+        )
+    return ControlVerdict(headline.format(**numbers), paragraph_of(details))
+
+
+def _is_mostly_at_limit(result: ControlResult) -> bool:
+    return result.scores is not None and (result.scores.saturated or 0) > MOSTLY_SATURATED
+
+
+def _failure(own: ControlResult) -> str:
+    if own.trace.has_diverged:
+        return _("{name} lost the loop, which diverged at {time:g} s.")
+    if own.is_stable:
+        return _("{name} does not keep y near the reference.")
+    return _("{name} leaves the loop oscillating.")
+
+
+def _whether_pids_hold(pids: FixedPids) -> str:
+    if pids.pid.holds:
+        return _("The tuned PID holds it steady.")
+    if pids.hindsight.holds:
+        return _("A fixed PID can hold it steady, if it is tuned in hindsight.")
+    return _("The best fixed PID does not hold it steady either.")
 
 
 def _sentences(own: ControlResult, pids: FixedPids) -> tuple[str, str]:
     pid = pids.pid
-    if not own.is_stable:
-        headline = _("{name} leaves the loop oscillating.")
-        if own.trace.has_diverged:
-            headline = _("{name} lost the loop, which diverged at {time:g} s.")
-        if pid.is_stable:
-            return headline, _("The tuned PID holds it steady.")
-        if pids.hindsight.is_stable:
-            return headline, _("A fixed PID can hold it steady, if it is tuned in hindsight.")
-        return headline, _("The best fixed PID does not hold it steady either.")
+    if not own.holds:
+        return _failure(own), _whether_pids_hold(pids)
     if own.beats_pid and pids.hindsight.trace.has_diverged:
         return _("{name} beats PID."), _("Every fixed PID that was tried diverged.")
     if own.beats_pid:
@@ -62,7 +78,7 @@ def _sentences(own: ControlResult, pids: FixedPids) -> tuple[str, str]:
     reservation = _against_hindsight(own, pids.hindsight)
     if own.controller == "pid" and own.cost == pid.cost:
         return _("The tuned PID holds the loop steady."), reservation
-    if not pid.is_stable:
+    if not pid.holds:
         return _("{name} holds the loop steady, and the tuned PID does not."), reservation
     if own.cost < CLEAR_WIN * pid.cost:
         return _("{name} costs {of_tuned:.2f} times as much as the tuned PID."), reservation
@@ -78,6 +94,8 @@ def _against_hindsight(own: ControlResult, hindsight: ControlResult) -> str:
             "It costs {of_best:.2f} times as much as the best fixed PID, which was tuned "
             "knowing the whole trial."
         )
+    if not hindsight.holds:
+        return _("The best fixed PID costs about as much, but does not hold it steady.")
     return _("A fixed PID that is tuned in hindsight does as well.")
 
 

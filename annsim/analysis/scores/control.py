@@ -19,6 +19,8 @@ STATUS_TITLES = {
 }
 RISE_FROM, RISE_TO, SETTLED_WITHIN = 0.1, 0.9, 0.02  # shares of a jump
 LEAST_SWING = 0.1  # the scaled range of y below which a loop is not called oscillating
+NEAR = 0.2  # the scaled error, a tenth of the reference's range, within which y follows it
+CROSSINGS_PER_TURN = 3  # how often y may cross a formula reference for each turn that it takes
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,14 @@ class TrialScores:
     saturated: float | None = None  # the share of steps with u at a limit
     steps: tuple[JumpScores, ...] | None = None
     diverged_at: int | None = None
+    # Whether y keeps near r late in the trial. A loop that is stuck at a limit, or that runs away
+    # slowly, neither oscillates nor diverges, so its status is "stable".
+    follows: bool | None = None
+
+    @property
+    def holds(self) -> bool:
+        """Whether the loop is stable and follows its reference."""
+        return self.status == "stable" and bool(self.follows)
 
 
 def trial_scores(trace: Trace) -> TrialScores | None:
@@ -60,7 +70,8 @@ def trial_scores(trace: Trace) -> TrialScores | None:
     stretches = _stretches(bench, len(trace))
     since = np.concatenate([np.arange(end - start) for start, end in stretches]) * bench.sample_time
     with_levels = [] if isinstance(bench.reference, str) else stretches
-    is_oscillating = any(_oscillates(trace, *stretch) for stretch in with_levels)
+    tails = _late_tails(with_levels, bench.steps)
+    is_oscillating = any(_oscillates(trace, tail) for tail in tails)
     return TrialScores(
         status="oscillating" if is_oscillating else "stable",
         cost=float(cost / len(trace)),
@@ -70,6 +81,7 @@ def trial_scores(trace: Trace) -> TrialScores | None:
         effort=float(effort),
         saturated=float(trace.is_at_limit.mean()),
         steps=tuple(jump for stretch in with_levels if (jump := _jump_scores(trace, *stretch))),
+        follows=_follows_levels(trace, tails) if with_levels else _follows_formula(trace),
     )
 
 
@@ -81,13 +93,41 @@ def _stretches(bench: Bench, n_steps: int) -> list[tuple[int, int]]:
     return list(pairwise([0, *changes.tolist(), n_steps]))
 
 
-def _oscillates(trace: Trace, start: int, end: int) -> bool:
-    """Whether y still swings in the last third of a stretch, in the last third of the trial."""
-    tail = trace.y[end - (end - start) // 3 : end] / trace.bench.output_scale.half_width
-    if 3 * end <= 2 * trace.bench.steps or not tail.size:
-        return False
-    swing = np.ptp(tail)
-    return bool(swing > LEAST_SWING and np.abs(np.diff(tail)).sum() > 2 * swing)
+def _late_tails(stretches: list[tuple[int, int]], n_steps: int) -> list[slice]:
+    """The last third of each stretch that ends in the last third of the trial."""
+    late = [(start, end) for start, end in stretches if 3 * end > 2 * n_steps]
+    return [slice(end - (end - start) // 3, end) for start, end in late if end - start >= 3]
+
+
+def _oscillates(trace: Trace, tail: slice) -> bool:
+    y = trace.y[tail] / trace.bench.output_scale.half_width
+    return bool(np.ptp(y) > LEAST_SWING and np.abs(np.diff(y)).sum() > 2 * np.ptp(y))
+
+
+def _scaled_errors(trace: Trace) -> np.ndarray:
+    return np.asarray((trace.r - trace.y) / trace.bench.output_scale.half_width)
+
+
+def _follows_levels(trace: Trace, tails: list[slice]) -> bool:
+    """Whether y is near r, on average, in the tails. Without any, it is judged as for a formula."""
+    if not tails:
+        return _follows_formula(trace)
+    errors = _scaled_errors(trace)
+    return bool(np.abs(np.concatenate([errors[tail] for tail in tails])).mean() <= NEAR)
+
+
+def _follows_formula(trace: Trace) -> bool:
+    """Whether y, in the last third, is mostly near r and crosses it about as often as r turns."""
+    bench, first = trace.bench, 2 * len(trace) // 3
+    errors = _scaled_errors(trace)[first:]
+    n_crossings = _n_sign_changes(errors[np.abs(errors) > LEAST_SWING / 2])
+    n_changes = sum(step >= first for step, _value in (*bench.load, *bench.gain))
+    n_turns = _n_sign_changes(np.diff(trace.r[first:])) + n_changes + 1
+    return bool(np.median(np.abs(errors)) <= NEAR and n_crossings <= CROSSINGS_PER_TURN * n_turns)
+
+
+def _n_sign_changes(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sign(values[values != 0]))))
 
 
 def _jump_scores(trace: Trace, start: int, end: int) -> JumpScores | None:
