@@ -9,9 +9,10 @@ from annsim.bench.preparation import LoopResponse, LoopTests, PidTuning, PlantRe
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.rules.control.pid_law import PidTrials
-from annsim.rules.control.signals import IN_RECORD, NUDGE, M, U, Y, plain_trial
+from annsim.rules.control.signals import DIVERGED_BEYOND, IN_RECORD, NUDGE, M, U, Y, plain_trial
 
 SMALL_NUDGE = 1e-4
+LOW_GAIN = 0.01  # below it the plant is so sensitive that the nudge shrinks with the gains
 LONGEST_RESPONSE = 500  # steps
 NEGLIGIBLE = 0.01  # of the response's peak; the tail below this is cut off
 RECORD_STEPS = 2000
@@ -33,9 +34,10 @@ def start_gains(bench: Bench, tuning: PidTuning) -> Gains:
     if tuning.tuned is None and not bench.has_typed_gains:
         raise InputError(
             _(
-                "No PID that was tried can hold this plant: every loop diverged. Check the plant "
+                "No PID that was tried can hold this plant: every loop diverged, with y past "
+                "{times} times the reference's range or not a number. Check the plant, the load "
                 "and the limits of u, or type the start gains."
-            )
+            ).format(times=DIVERGED_BEYOND // 2)
         )
     choices = zip(bench.start_gains, bench.gain_units, tuning.tuned or (0, 0, 0), strict=True)
     kp, ki, kd = (tuned if typed is None else float(typed / unit) for typed, unit, tuned in choices)
@@ -54,14 +56,15 @@ def loop_response(
 ) -> LoopResponse | None:
     """The mean response to a nudge at the lowest and the highest r. None if there is none."""
     middle, length = bench.steps // 2, min(bench.steps // 4, LONGEST_RESPONSE)
+    nudge = SMALL_NUDGE * min(1, np.abs(gains).max() / LOW_GAIN)
     responses = []
     for level in (bench.references.min(), bench.references.max()):
         trial = plain_trial(np.full(middle + length + 1, bench.output_scale.scaled(level)))
         plain = PidTrials(bench, trial).signals(gains)
-        trial[middle, NUDGE] = SMALL_NUDGE
+        trial[middle, NUDGE] = nudge
         nudged = PidTrials(bench, trial).signals(gains)
         if plain.shape[1] == nudged.shape[1] == len(trial):
-            change = (nudged - plain) / SMALL_NUDGE
+            change = (nudged - plain) / nudge
             in_y = change[Y, middle + 1 :] / bench.output_scale.half_width
             responses.append((in_y, np.diff(change[U, middle - 1 : -1])))
     h, g = np.mean(responses, axis=0) if responses else np.zeros((2, 1))
@@ -77,7 +80,7 @@ def plant_record(
     """The loop's answer to a varied reference and a dither of u. None if it shows too little."""
     k, tau = np.arange(RECORD_STEPS), response.time_scale
     reference = 1.1 * _spread(GOLDEN * (k // max(5, math.ceil(2 * tau)) + 1))
-    size = min(0.3, 0.2 / np.abs(response.h).max())
+    size = min(0.3, 0.2 / float(np.abs(response.h).max()))
     dither = size * _spread(SILVER * (k // math.ceil(tau / 4) + 1) ** 2)
     trial = plain_trial(reference, bench.noise, seed, IN_RECORD)
     trial[:, NUDGE] = np.diff(dither, prepend=0)

@@ -5,7 +5,7 @@ A point of the search is (log₁₀|kp|, log₁₀(kp/ki), log₁₀(kd/kp)), wi
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from annsim.rules.control.signals import GAIN, IN_TUNING, trial_of
 
 GAIN_MARGIN = 1.5  # the tuned PID must also do well on a plant with this much more gain
 GRID_SIZES = sorted(np.arange(-2, 2.5, 0.5), key=abs)  # the likeliest first, to bound the rest
+# Limits that are far wider than the plant needs, such as ±10,000 for "none", call for these.
+GENTLE_SIZES = np.arange(-2.5, -10.5, -0.5)
+SOME_GOOD = 0.9  # such gains count only under this share of the cost of doing nothing
 GRID_RATIOS = list(itertools.product(np.arange(-1, 3.5, 0.5), (-1, 0, 1)))
 N_STARTS = 3
 STRIDES = (1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)
@@ -66,16 +69,25 @@ def _search(
 
         return costs
 
-    leaders: list[tuple[float, Start]] = []
-    for size, sign in itertools.product(GRID_SIZES, (1.0, -1.0)):
-        points = np.array([(size, *ratios) for ratios in GRID_RATIOS])
-        found = costs_for(sign)(points, leaders[-1][0] if len(leaders) == N_STARTS else math.inf)
-        leaders += [(found[i], (sign, points[i])) for i in np.flatnonzero(np.isfinite(found))]
-        leaders = sorted(leaders, key=lambda leader: leader[0])[:N_STARTS]
+    def best_on_grid(sizes: Iterable[float], ceiling: float) -> list[Start]:
+        leaders: list[tuple[float, Start]] = []
+        for size, sign in itertools.product(sizes, (1.0, -1.0)):
+            points = np.array([(size, *ratios) for ratios in GRID_RATIOS])
+            found = costs_for(sign)(points, leaders[-1][0] if len(leaders) == N_STARTS else ceiling)
+            leaders += [(found[i], (sign, points[i])) for i in np.flatnonzero(found < ceiling)]
+            leaders = sorted(leaders, key=lambda leader: leader[0])[:N_STARTS]
+        return [start for _cost, start in leaders]
+
+    starts = best_on_grid(GRID_SIZES, math.inf)
+    if not starts or starts[0][1][0] == min(GRID_SIZES):
+        # Without the ceiling, gains near 0 would win by putting off an unstable plant's divergence.
+        starts += best_on_grid(GENTLE_SIZES, SOME_GOOD * trials.costs(np.zeros((1, 3)))[0])
 
     lowest, best = math.inf, None
-    for sign, start in [*(start for _cost, start in leaders), *more_starts]:
-        cost, point = compass_search(costs_for(sign), start, STRIDES, BOX)
+    for sign, start in [*starts, *more_starts]:
+        box = BOX.astype(float)
+        box[0, 0] = min(box[0, 0], start[0] - 1)
+        cost, point = compass_search(costs_for(sign), start, STRIDES, box)
         if cost < lowest:
             lowest, best = cost, (sign, point)
     return lowest, best
