@@ -4,7 +4,14 @@ from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from annsim.bench.model import PlantModel
 from annsim.bench.transfer import SampledSystem, check_transfer_function, sampled, whole_samples
@@ -22,6 +29,25 @@ Changes = tuple[tuple[int, float], ...]  # (step, value): the value holds from t
 PlantKind = Literal["equation", "transfer", "model"]
 Values = TypeVar("Values", float, np.ndarray)
 GAIN_NAMES = ("kp", "ki", "kd")
+
+_COEFFICIENTS = N_(
+    "{name} must be a list of coefficients from the highest power of s down, such as [5, 1] for "
+    "5s + 1."
+)
+_CHANGES = N_("{name} must be a list of [step, value] pairs, such as [[100, 0.5]].")
+# What to say of a field that has the wrong form.
+FORMS = {
+    "equation": N_('{name} must be a text, such as "y(k) = 0.5*y(k-1) + u(k-1)".'),
+    "numerator": _COEFFICIENTS,
+    "denominator": _COEFFICIENTS,
+    "limits": N_("{name} must be two numbers, the lowest and the highest u, such as [0, 100]."),
+    "reference": N_(
+        '{name} must be a list of levels, such as [1, 0.5], or a formula of t, such as "sin(t)".'
+    ),
+    "load": _CHANGES,
+    "gain": _CHANGES,
+    "start_gains": N_("{name} must be [kp, ki, kd], with null for a gain that is to be tuned."),
+}
 
 
 class SignalScale(NamedTuple):
@@ -61,10 +87,21 @@ class Bench(Value):
     # The PID's start gains as the user typed them. None leaves a gain to the tuning.
     start_gains: tuple[float | None, float | None, float | None] = (None, None, None)
 
-    @field_validator("reference", mode="before")
+    @field_validator("numerator", "denominator", "reference", mode="before")
     @classmethod
-    def _one_level_as_list(cls, reference: object) -> object:
-        return (reference,) if isinstance(reference, int | float) else reference
+    def _one_number_as_list(cls, given: object) -> object:
+        return (given,) if isinstance(given, int | float) else given
+
+    @field_validator(*FORMS, mode="wrap")
+    @classmethod
+    def _name_the_form(
+        cls, given: object, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> object:
+        try:
+            return validate(given)
+        except ValidationError:
+            name = str(info.field_name)
+            raise InputError(_(FORMS[name]).format(name=name)) from None
 
     @field_validator("load", "gain")
     @classmethod
@@ -80,7 +117,9 @@ class Bench(Value):
                 _("Give one plant: an equation, a numerator with a denominator, or a model.")
             )
         if self.kind == "transfer":
-            check_transfer_function(self.numerator or (), self.denominator or ())
+            if self.numerator is None or self.denominator is None:
+                raise InputError(_("A transfer function needs both a numerator and a denominator."))
+            check_transfer_function(self.numerator, self.denominator)
         elif self.dead_time:
             raise InputError(
                 _("Only a transfer function has a dead time; in an equation, use a lag of u.")
@@ -90,6 +129,13 @@ class Bench(Value):
         elif 0 in self.lags["u"]:
             raise InputError(
                 _("The input cannot act within its own step; write u(k-1) where y(k) is given.")
+            )
+        elif self.kind == "equation" and not np.isfinite(self._first_output()):
+            raise InputError(
+                _(
+                    "The equation has no finite value at the start output and input; look for a "
+                    "division by 0, or a root or logarithm that does not exist there."
+                )
             )
         is_too_long = self.dead_time / self.sample_time > LONGEST_DEAD_TIME + 1
         if is_too_long or self.delay > LONGEST_DEAD_TIME + 1:
@@ -125,6 +171,12 @@ class Bench(Value):
                 raise InputError(message.format(step=step, last=self.steps - 1))
         check_gains(self.start_gains)
         return self
+
+    def _first_output(self) -> float:
+        """An equation's y(0)."""
+        equation, starts = self.difference_equation, {"u": self.start_input, "y": self.start_output}
+        past = {f"{name}_{lag}": starts[name] for name in starts for lag in equation.lags[name]}
+        return float(equation.right_side(past | {"k": float(-equation.lead)}))
 
     @property
     def kind(self) -> PlantKind:

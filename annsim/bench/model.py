@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from annsim.data.coding import NumberCoding
 from annsim.limits import MAX_LAG
 from annsim.network.model import Network
+from annsim.stored_text import StoredText
 from annsim.value import Numbers, Value
 
 
@@ -33,7 +34,7 @@ class PlantModel(Value):
     linear_free_run_rmse: float | None = None
     held_inputs: tuple[float, ...] = ()
     steady_outputs: tuple[float | None, ...] = ()  # for each held input; None if it never settles
-    warnings: tuple[str, ...] = ()  # about the log's test signal, and the steady outputs
+    warnings: tuple[StoredText, ...] = ()  # about the log's test signal, and the steady outputs
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

@@ -1,6 +1,7 @@
 """Making a control project from what a user names: a preset, a bench file or a project."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from annsim.analysis.families.plant_model import model_bench_fields
 from annsim.bench.bench import Bench
+from annsim.bench.model import PlantModel
 from annsim.bench.presets import PRESETS, preset_bench
 from annsim.errors import InputError
 from annsim.files import read_bytes
@@ -50,7 +52,10 @@ def bench_from(keys: Mapping[str, Any], folder: Path = Path()) -> Bench:
         if key not in Bench.model_fields:
             message = _("A bench has no key {key}; it has {keys}.")
             raise InputError(message.format(key=key, keys=listing(Bench.model_fields)))
+    keys = {key: value for key, value in keys.items() if value is not None}
     model = keys.get("model")
+    if not isinstance(model, str | PathLike | Project | PlantModel | None):
+        raise InputError(_("model must be the name of a project file."))
     if isinstance(model, str | PathLike):
         model = file.load(folder / model)
     if not isinstance(model, Project):
@@ -62,9 +67,18 @@ def bench_from(keys: Mapping[str, Any], folder: Path = Path()) -> Bench:
 def _keys_in(path: Path) -> dict[str, Any]:
     raw = read_bytes(path)
     try:
-        keys = json.loads(raw)
+        keys = json.loads(raw, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
+    except UnicodeDecodeError:
+        message = _("{file} is not a bench file, or was not saved as UTF-8.")
+        raise InputError(message.format(file=path.name)) from None
     except (ValueError, RecursionError) as error:
-        message = _("{file} is not a bench file: its JSON is broken at line {line:,}.")
+        message = _(
+            "{file} is not a bench file: its JSON is broken at line {line:,}. Look there and just "
+            "before for a missing or extra comma, a comment, a backslash, or quotes that are not "
+            "straight and double."
+        )
         raise InputError(message.format(file=path.name, line=getattr(error, "lineno", 1))) from None
     if not isinstance(keys, dict):
         message = _(
@@ -72,3 +86,11 @@ def _keys_in(path: Path) -> dict[str, Any]:
         )
         raise InputError(message.format(file=path.name))
     return keys
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object. `json` itself would quietly drop all but the last of a repeated key."""
+    for key, count in Counter(key for key, _value in pairs).items():
+        if count > 1:
+            raise InputError(_("The bench file gives {key} more than once.").format(key=key))
+    return dict(pairs)

@@ -9,18 +9,22 @@ from annsim.analysis.families.plants import signal_warnings, steady_outputs
 from annsim.analysis.scores.sequences import sequence_scores
 from annsim.bench.model import PlantModel, PlantTap
 from annsim.data.coding import NumberCoding
+from annsim.data.sequences.timeline import Timeline
 from annsim.errors import InputError
 from annsim.formatting import short_number
 from annsim.i18n import _
 from annsim.project.faults import is_runnable
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
+from annsim.stored_text import reworded
 
 N_HELD_INPUTS = 7
 CLEARLY_WORSE = 1.01  # a linear network equals the linear model only to within its training
 # A model's first trial: where its levels lie in the range of steady outputs, and its length.
 LEVEL_SHARES = (0.8, 0.55, 0.3, 0.2, 0.5, 0.7) * 2
 USUAL_STEPS = 1200
+# The seconds in the unit of a log's clock. Any other unit is taken for seconds.
+SECONDS_IN = {"ms": 0.001, "毫秒": 0.001, "min": 60, "分": 60, "分钟": 60, "h": 3600, "小时": 3600}
 
 
 def why_no_plant(project: Project) -> str:
@@ -90,6 +94,7 @@ def model_bench_fields(project: Project) -> dict[str, Any]:
     decimals = 2 - math.floor(math.log10(high - low or 1))
     return {
         "model": model,
+        "sample_time": _sample_time(project.dataset.table.timeline),
         "limits": (model.input.lowest, model.input.highest),
         "start_input": model.held_inputs[N_HELD_INPUTS // 2],
         "start_output": (low + high) / 2 if at_rest is None else at_rest,
@@ -98,9 +103,17 @@ def model_bench_fields(project: Project) -> dict[str, Any]:
     }
 
 
+def _sample_time(timeline: Timeline) -> float:
+    """The seconds from one row of a log to the next, or 1 if it has no regular clock."""
+    spacing, clock = timeline.spacing, timeline.clock
+    if spacing is None or clock is None or spacing.unit not in ("number", "second"):
+        return 1
+    return spacing.size * (SECONDS_IN.get(clock.unit.lower(), 1) if spacing.unit == "number" else 1)
+
+
 def model_warnings(model: PlantModel, limits: tuple[float, float]) -> list[str]:
     """Sentences on why a controller that suits this model may not suit the real plant."""
-    sentences = list(model.warnings)
+    sentences = [reworded(sentence) for sentence in model.warnings]
     own, linear = model.free_run_rmse, model.linear_free_run_rmse
     if linear is not None and (own is None or own > CLEARLY_WORSE * linear):
         sentence = _(
