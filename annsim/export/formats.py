@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING
 from annsim.analysis.model.equation import linear_equations
 from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
-from annsim.export.expression.computation import describe, warnings_for
-from annsim.export.expression.control.controller import controller_warnings
+from annsim.export.expression.computation import describe
 from annsim.export.expression.details import describe_with_details
 from annsim.export.expression.exportable import check_formula, check_stateless
-from annsim.export.expression.program import check_program, copied_past, program_of
+from annsim.export.expression.program import check_program, copied_past, exporter_of, program_of
 from annsim.export.report.word.seal import is_sealed
 from annsim.export.writers.c_code import c_code
 from annsim.export.writers.equation import equation_latex, equation_text
@@ -55,14 +54,16 @@ class Format:
         return self.check is not None
 
     def is_offered(self, project: Project) -> bool:
-        """Whether the menu offers it. A controller has only code and reports."""
-        return self.check in (None, check_program) if project.bench else project.data is not None
+        """Whether the menu offers it. What does not answer rows has only code and reports."""
+        if project.stage.rule.problem.needs_data:
+            return project.data is not None
+        return self.check in (None, check_program)
 
     def warnings(self, project: Project) -> list[str]:
         """The warnings for whoever passes the file on."""
         if not self.holds_model:
             return []
-        own = controller_warnings(project) if project.bench else warnings_for(project)
+        own = exporter_of(project).warnings(project)
         return list(dict.fromkeys([*own, *self.copied_rows(project)]))
 
     def copied_rows(self, project: Project) -> list[str]:

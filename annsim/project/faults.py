@@ -51,6 +51,8 @@ def find_faults(project: Project) -> list[Fault]:
     """
     if not all(stage.rule.problem.needs_data for stage in project.recipe):
         return _faults_without_data(project)
+    if refusal := project.stage.rule.check_source(project):
+        return [Fault(refusal.sentence, fix=_fix_for(refusal, project.stage_index))]
     return _model_faults(project) or list(_data_faults(project)) or list(_recipe_faults(project))
 
 
@@ -88,7 +90,7 @@ def _faults_without_data(project: Project) -> list[Fault]:
 
 def _model_faults(project: Project) -> list[Fault]:
     if not project.stage.rule.problem.needs_data:
-        return [Fault(_("{rule} gives no answer for a row.").format(rule=project.stage.rule.name))]
+        return [Fault(_(project.stage.rule.problem.why_no_data))]
     if project.data is not None and not any(
         stage.rule.problem.has_network for stage in project.recipe
     ):
@@ -100,7 +102,7 @@ def _model_faults(project: Project) -> list[Fault]:
         if project.stage.rule.problem.runs_on_typed_input or project.network.is_recurrent:
             sentence = _("There is no data yet; drop a file here, or watch the loop run as it is.")
             return [Fault(sentence, fix=Fix(_("Tick the clock"), ticked))]
-        return [Fault(_("There is no data yet; drop a file here or generate a set."))]
+        return [Fault(_(project.stage.rule.problem.why_no_data))]
     if not project.data.coding.inputs:
         return [Fault(_("No column is an input; mark at least one."))]
     network, data = project.network, project.data

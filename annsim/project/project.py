@@ -91,7 +91,7 @@ class Project(Value):
     def dataset(self) -> Dataset:
         """`data`, for code that cannot go on without it. Raises an InputError if there is none."""
         if self.data is None:
-            raise InputError(_("There is no data yet; drop a file here or generate a set."))
+            raise InputError(_(self.stage.rule.problem.why_no_data))
         return self.data
 
     @property

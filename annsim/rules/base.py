@@ -110,8 +110,11 @@ class Rule(Value):
         return self.problem.check_data(data)
 
     def check_source(self, source: ProblemSource) -> Refusal | None:
-        """Why a project poses no problem for a rule that needs no data, or None if it does."""
-        return None
+        """Why a project poses no problem of the rule's kind, or None if it does."""
+        if source.bench is None:
+            return None
+        sentence = _("{rule} learns from a table, and this project has a control bench instead.")
+        return Refusal(sentence.format(rule=self.name), rebuild=True)
 
     def is_prepared(self, source: ProblemSource) -> bool:
         """Whether the project holds all that `prepare` would derive."""

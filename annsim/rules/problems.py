@@ -7,7 +7,7 @@ that only one family has is a subclass in that family's folder, such as `TourPro
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Literal, Protocol, Self
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from annsim.data.patterns import as_patterns, why_not_patterns
 from annsim.data.sequences.feedback import feed_sources, feeds_of
 from annsim.data.split import Subset
 from annsim.engine.passes.plan import FEED, Feedback, Samples, as_kernel_array
-from annsim.i18n import _
+from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.refusal import Refusal
+
+Product = Literal["model", "controller"]
 
 
 class ProblemSource(Protocol):
@@ -61,6 +63,10 @@ class Problem:
 
     # Whether the samples are the rows of a table. If not, `posed_by` makes them.
     needs_data: ClassVar[bool] = True
+    # What to say when a table is asked for, and the project has none.
+    why_no_data: ClassVar[str] = N_("There is no data yet; drop a file here or generate a set.")
+    # What a run makes. It decides how that is exported, and names the file.
+    product: ClassVar[Product] = "model"
     # Whether the data must have target columns, which the network's outputs then stand for.
     needs_targets: ClassVar[bool] = False
     # Whether the run's measure is an error against the samples' targets. Only then is it also

@@ -24,7 +24,7 @@ def check_exportable(project: Project) -> None:
 
 def check_formula(project: Project) -> None:
     """Raise `InputError` unless the network is one formula from its inputs to its outputs."""
-    if project.bench:
+    if project.stage.rule.problem.product == "controller":
         raise InputError(_("A controller keeps a state; export it as Python, C or MATLAB."))
     check_exportable(project)
     if project.network.is_recurrent:

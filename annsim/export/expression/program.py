@@ -1,11 +1,17 @@
 """What a file of code holds: a function of rows, a step function with a state, or both."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from annsim.errors import InputError
-from annsim.export.expression.computation import Computation, describe_time_step
-from annsim.export.expression.control.controller import controller_heading, controller_step
+from annsim.export.expression.computation import Computation, describe_time_step, warnings_for
+from annsim.export.expression.control.controller import (
+    controller_heading,
+    controller_step,
+    controller_warnings,
+)
 from annsim.export.expression.details import describe_with_details
 from annsim.export.expression.exportable import check_exportable, needs_state
 from annsim.export.expression.notation import wrapped
@@ -18,6 +24,7 @@ from annsim.job_control import JobControl
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.runs.preparing import prepared
+from annsim.rules.problems import Product
 
 
 @dataclass(frozen=True)
@@ -50,11 +57,7 @@ class Program:
         return wrapped(lines)
 
 
-def check_program(project: Project) -> None:
-    """Raise `InputError` if the model cannot be written as code."""
-    if project.bench:
-        check_trainable(project)
-        return
+def _check_model(project: Project) -> None:
     check_exportable(project)
     if needs_state(project) and not has_step(project):
         raise InputError(
@@ -70,16 +73,44 @@ def copied_past(project: Project) -> str | None:
     return SequenceStart.of(project).warning if project.data and has_step(project) else None
 
 
-def program_of(project: Project, control: JobControl | None = None) -> Program:
-    """The code of a project's controller, or each of the two functions that its model can have.
-
-    A controller is first tuned if it has not been, which `control` can cancel.
-    """
-    check_program(project)
-    if project.bench:
-        project = prepared(project, control)
-        return Program(controller_heading(project), step=controller_step(project))
+def _model_program(project: Project, _control: JobControl | None) -> Program:
+    """Each of the two functions that a model can have."""
     predict = None if needs_state(project) else describe_with_details(project)
     step = sequence_step(project) if has_step(project) else None
     about = (*(predict or describe_time_step(project)).about, *filter(None, [copied_past(project)]))
     return Program(about, predict, step)
+
+
+def _controller_program(project: Project, control: JobControl | None) -> Program:
+    """A controller's step. It is first tuned if it has not been."""
+    project = prepared(project, control)
+    return Program(controller_heading(project), step=controller_step(project))
+
+
+class Exporter(NamedTuple):
+    """How one kind of product is checked and written as code, and what to warn of."""
+
+    check: Callable[[Project], None]
+    program: Callable[[Project, JobControl | None], Program]
+    warnings: Callable[[Project], list[str]]
+
+
+EXPORTERS: dict[Product, Exporter] = {
+    "model": Exporter(_check_model, _model_program, warnings_for),
+    "controller": Exporter(check_trainable, _controller_program, controller_warnings),
+}
+
+
+def exporter_of(project: Project) -> Exporter:
+    return EXPORTERS[project.stage.rule.problem.product]
+
+
+def check_program(project: Project) -> None:
+    """Raise `InputError` if what the project makes cannot be written as code."""
+    exporter_of(project).check(project)
+
+
+def program_of(project: Project, control: JobControl | None = None) -> Program:
+    """The code of what a project makes. `control` can cancel any slow work."""
+    check_program(project)
+    return exporter_of(project).program(project, control)

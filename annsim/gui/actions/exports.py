@@ -42,8 +42,8 @@ def _export(suffix: str, window: "MainWindow") -> None:
         if other_warnings:
             dialogs.tell(window, paragraph_of(other_warnings))
 
-    kind = "-controller" if project.bench else "-model"
-    stem = window.files.suggestion(kind if chosen.holds_model else "-report").stem
+    kind = project.stage.rule.problem.product if chosen.holds_model else "report"
+    stem = window.files.suggestion(f"-{kind}").stem
     name = (function_name(stem) if chosen.is_named_in_code else stem) + suffix
     choose = partial(
         window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_warnings, stop=stop

@@ -25,6 +25,8 @@ class ClosedLoop(Problem):
     preparation: Preparation
 
     needs_data = False
+    why_no_data = N_("This needs a model of a table, and a control project has a bench instead.")
+    product = "controller"
 
     @classmethod
     def posed_by(cls, source: ProblemSource) -> Self:

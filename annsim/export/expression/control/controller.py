@@ -1,6 +1,7 @@
 """A control project as a step function from the reference r and the reading y to u."""
 
 from annsim.analysis.families.control import settings_in_use, trace_of
+from annsim.analysis.families.control_verdict import control_warnings
 from annsim.analysis.scores.control import trial_scores
 from annsim.export.expression.computation import MAKER
 from annsim.export.expression.control.loop import ExportedLoop
@@ -43,17 +44,27 @@ def controller_step(project: Project) -> StepFunction:
 def controller_heading(project: Project) -> tuple[str, ...]:
     made = _("The controller {rule}, exported by {maker}.")
     tried = _("It was tried only in simulation. Test it with care before it drives a real plant.")
-    warnings = controller_warnings(project) or [tried]
-    return (made.format(rule=project.stage.rule.name, maker=MAKER), *warnings)
+    heading = made.format(rule=project.stage.rule.name, maker=MAKER)
+    return heading, _trial_warning(project) or tried, *control_warnings(project)
 
 
 def controller_warnings(project: Project) -> list[str]:
-    """A warning unless the controller's latest trial was stable."""
-    scores = trial_scores(trace_of(project))
-    if scores is None:
-        return [_("This controller has not been tried, even in simulation.")]
-    failed = _("This controller was not stable in simulation, so do not let it drive a real plant.")
-    return [] if scores.status == "stable" else [failed]
+    """The warnings about the controller's latest trial, and about its bench."""
+    return list(filter(None, [_trial_warning(project), *control_warnings(project)]))
+
+
+def _trial_warning(project: Project) -> str:
+    """A warning unless the controller held the loop for the whole of its latest trial."""
+    trace = trace_of(project)
+    if (scores := trial_scores(trace)) is None:
+        return _("This controller has not been tried, even in simulation.")
+    if not trace.is_complete:
+        return _("This controller was exported before the end of its simulated trial.")
+    if scores.status != "stable":
+        return _(
+            "This controller was not stable in simulation, so do not let it drive a real plant."
+        )
+    return "" if scores.follows else _("In simulation, it did not keep y near the reference.")
 
 
 def _usage(project: Project) -> tuple[str, ...]:
@@ -69,8 +80,12 @@ def _usage(project: Project) -> tuple[str, ...]:
         "with its new weights. Set the state's learning to 0 to keep the weights as they are."
     )
     learns = project.stage.rule.effect is not Effect.NONE
+    of_log = _(
+        "Its plant was a model of a log, so that time must be the time between the log's rows."
+    )
     return (
         timing.format(time=bench.sample_time, low=bench.limits[0], high=bench.limits[1]),
+        *([of_log] if bench.model else []),
         rest.format(y=bench.start_output, u=bench.start_input),
         learning if learns else _("It does not learn."),
         _("If r or y is not a finite number, it returns the last u and changes nothing."),
