@@ -1,12 +1,11 @@
 """Finding a plant's orders and delays, by the free-run error of many small linear models."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import product
-from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg.blas import dtbsv
+from scipy.signal import correlate
 
 from annsim.data.coding import UNBOUNDED, with_units
 from annsim.data.dataset import Dataset
@@ -15,29 +14,45 @@ from annsim.data.sequences.timeline import Timeline
 from annsim.data.split import Subset
 from annsim.data.table import LagsByName
 from annsim.job_control import JobControl
-from annsim.rules.automatic.plants.runs import spread_pieces
+from annsim.studies.fitting.plant_trials import ArxTrials, Orders
 
-HIGHEST_ORDER, LONGEST_LAG = 4, 60
-FEWEST_ROWS, MOST_ROWS = 12, 4000
+HIGHEST_ORDER, FEWEST_ROWS = 4, 12
+LONGEST_SCAN, LONGEST_DELAY = 30, 1000  # every delay up to the first is tried, and some beyond
+FAR_LAGS = (4, 8, 16, 32, 64)  # a slow plant's rate of change shows over these, and not in noise
 TERM_COST, INPUT_COST = 0.015, 0.03  # the share of the error that a lag, or an input, must save
+FAR_COST = 0.08  # more for a far lag, or a delay beyond the scan, since some fit by chance
 EXACT = 1e-5  # an error of this many deviations is as good as none
-N_ROUNDS = 3  # of fitting: least squares, and then instrumental variables
+ONE_STEP = 0.8  # a step test has this share of its inputs' movement in one quarter of the log
+MOST_SWEEPS = 6
+SHIFTS = (-64, -16, -4, -1, 1, 4, 16, 64)
 
 
-class Orders(NamedTuple):
-    """The structure of an ARX model."""
-
-    n_past: int  # how many past outputs it is given
-    lags: tuple[tuple[int, ...], ...]  # of each input
-
-    def with_lags(self, place: int, lags: range) -> Self:
-        return self._replace(lags=(*self.lags[:place], tuple(lags), *self.lags[place + 1 :]))
-
-
-def longest_lag(timeline: Timeline) -> int:
+def usual_reach(timeline: Timeline) -> int:
     """The longest lag that is worth the rows that it costs at the start of each stretch."""
-    length = int(np.median(np.bincount(timeline.stretches)[timeline.stretches]))
-    return int(np.clip(length // 10, min(WARM_UP, length // 4), LONGEST_LAG))
+    length = _stretch_length(timeline)
+    return int(np.clip(length // 10, min(WARM_UP, length // 4), max(FAR_LAGS)))
+
+
+def longest_delay(timeline: Timeline) -> int:
+    """The longest dead time that is looked for."""
+    return min(_stretch_length(timeline) // 3, LONGEST_DELAY)
+
+
+def _stretch_length(timeline: Timeline) -> int:
+    """The length of the stretch that a typical row lies in."""
+    return int(np.median(np.bincount(timeline.stretches)[timeline.stretches]))
+
+
+def is_step_test(data: Dataset) -> bool:
+    """Whether the inputs move in only one quarter of the log, so that it cannot be held out."""
+    table, timeline = data.table, data.table.timeline
+    for column in (c for c in table.columns if c.role == "input"):
+        values = timeline.by_slot(column.values)
+        moves = np.nan_to_num(values - timeline.earlier(values, 1)) ** 2
+        quarters = [part.sum() for part in np.array_split(moves, PLANT_FOLDS)]
+        if max(quarters) < ONE_STEP * sum(quarters):
+            return False
+    return True
 
 
 def found_lags(data: Dataset, degree: int, control: JobControl) -> LagsByName:
@@ -54,102 +69,113 @@ def found_lags(data: Dataset, degree: int, control: JobControl) -> LagsByName:
             inputs[tap.column] = np.column_stack([each**n for each in held for n in powers])
     found = {column.name: set[int]() for column in table.columns if column.is_modelled}
     targets = data.targets(np.tile(UNBOUNDED, (data.coding.n_outputs, 1)))
+    holds_out = not is_step_test(data)
     is_learned = data.usable & (data.subsets == Subset.training)
     for target, values in zip(table.targets, targets.T, strict=True):
         y = timeline.bridged(timeline.by_slot(np.where(is_learned, values, np.nan)))[0]
-        orders = OrderSearch(y, list(inputs.values()), timeline, control).best()
-        found[target.name].update(range(1, orders.n_past + 1))
+        search = partial(OrderSearch, y, list(inputs.values()), timeline, control, holds_out)
+        orders = search().best()
+        if holds_out and orders.longest_input_lag > usual_reach(timeline):
+            # The first rows had no known past, so look again without them.
+            orders = search(warm_up=orders.longest_input_lag + HIGHEST_ORDER).best(orders)
+        found[target.name].update(orders.past)
         for name, lags in zip(inputs, orders.lags, strict=True):
             found[name].update(lags)
     return {name: tuple(sorted(lags)) for name, lags in found.items()}
 
 
 class OrderSearch:
-    """Scores the ARX models of one target, each quarter of the log by a fit to the other three."""
+    """Looks for the ARX model of one target that runs free best, for the number of its terms."""
 
     def __init__(
-        self, y: np.ndarray, inputs: Sequence[np.ndarray], timeline: Timeline, control: JobControl
+        self,
+        y: np.ndarray,
+        inputs: Sequence[np.ndarray],
+        timeline: Timeline,
+        control: JobControl,
+        holds_out: bool,
+        warm_up: int = 0,
     ) -> None:
-        """`y` and each of `inputs` have a row for each slot."""
-        self.inputs, self.control, self.reach = inputs, control, longest_lag(timeline)
-        self.highest = min(HIGHEST_ORDER, self.reach)
-        lags = np.arange(1, self.highest + 1)
-        known = sum((timeline.earlier(y, lag) for lag in lags.tolist()), y)
-        is_scored = np.isfinite(known + timeline.earlier(np.zeros(y.size), self.reach))
-        self.slots = slots = np.flatnonzero(is_scored)[spread_pieces(is_scored.sum(), MOST_ROWS)]
-        self.y, self.past = y[slots], y[slots[:, None] - lags]
-        places = np.arange(slots.size)
-        self.folds = places * PLANT_FOLDS // max(slots.size, 1)
-        self.earlier = (places[:, None] - lags).clip(0)
-        self.is_fed = slots[self.earlier] == slots[:, None] - lags
-        self.is_fed &= self.folds[self.earlier] == self.folds[:, None]
+        """`y` and each of `inputs` have a row for each slot. `ArxTrials` explains the rest."""
+        reach = usual_reach(timeline)
+        self._inputs, self._control = inputs, control
+        self._scan, self._longest = min(reach, LONGEST_SCAN), longest_delay(timeline)
+        self._near = [tuple(range(1, n + 1)) for n in range(min(HIGHEST_ORDER, reach) + 1)]
+        far = [lag for lag in FAR_LAGS if lag <= reach and holds_out]
+        self._pasts = [*self._near, *((1, lag) for lag in far)]
+        warm_up = max(warm_up, reach) if holds_out else 0  # a step test begins at rest
+        self._trials = ArxTrials(y, inputs, timeline, [*self._near[-1], *far], warm_up, holds_out)
+        self._cost = cache(self._penalised_error)
 
-    def best(self) -> Orders:
-        """The best orders that are found by changing one input at a time: delay first, then all."""
-        n_inputs, usual = len(self.inputs), min(2, self.highest)
-        if self.slots.size < FEWEST_ROWS:  # too few to tell, so take the simplest plant
-            first = min(1, self.highest)
-            return Orders(first, ((first,),) * n_inputs)
-        best, cost = Orders(usual, ((),) * n_inputs), cache(self._cost)
-        for _sweep in range(3):
+    def best(self, start: Orders | None = None) -> Orders:
+        """The best orders that are found by changing one thing at a time, until none helps."""
+        n_inputs = len(self._inputs)
+        if self._trials.slots.size < FEWEST_ROWS:  # too few to tell, so take the simplest plant
+            past = self._near[:2][-1]
+            return start or Orders(past, (past or (0,),) * n_inputs)
+        best = start or Orders(self._near[:3][-1], ((),) * n_inputs)
+        for sweep in range(MOST_SWEEPS):
+            before = best
             for place in range(n_inputs):
-                start = best._replace(n_past=max(best.n_past, usual))
-                pairs = (range(d, min(d + 2, self.reach + 1)) for d in range(self.reach + 1))
-                delay = min((start.with_lags(place, p) for p in pairs), key=cost).lags[place][0]
-                near = product(
-                    range(self.highest + 1) if n_inputs == 1 else {best.n_past, start.n_past},
-                    range(max(delay - 3, 0), delay + 3),
-                    range(HIGHEST_ORDER + 1),
-                )
-                changed = [
-                    best._replace(n_past=n_past).with_lags(place, range(first, first + count))
-                    for n_past, first, count in near
-                    if first + count <= self.reach + 1
-                ]
-                best = min([best, *changed], key=cost)
-            best = min((best._replace(n_past=n) for n in range(self.highest + 1)), key=cost)
+                best = self._with_best_lags(best, place, scans=sweep < 2)
+            best = min((best._replace(past=past) for past in self._pasts), key=self._cost)
+            if best == before:
+                break
         return best
 
-    def _cost(self, orders: Orders) -> float:
-        self.control.check()
-        n_terms, n_inputs = orders.n_past + sum(map(len, orders.lags)), sum(map(bool, orders.lags))
+    def _with_best_lags(self, orders: Orders, place: int, scans: bool) -> Orders:
+        """The orders with the best lags of one input: first its delay, and then how many."""
+        usual = orders._replace(past=max(orders.past, self._near[:3][-1], key=len))
+        delays = set(orders.lags[place][:1])
+        if scans:
+            tried = [*range(self._scan + 1), self._likeliest_delay(usual, place)]
+            delays.add(min(tried, key=lambda d: self._cost(usual.with_lags(place, [d, d + 1]))))
+        best = min(orders, orders.with_lags(place, ()), key=self._cost)
+        for delay in sorted(delays):
+            pasts = self._pasts if len(self._inputs) == 1 else [orders.past, usual.past]
+            changed = (
+                orders._replace(past=past).with_lags(place, range(first, first + count))
+                for past, first, count in product(
+                    pasts, range(max(delay - 3, 0), delay + 3), range(1, HIGHEST_ORDER + 1)
+                )
+                if first + count <= self._longest + 1
+            )
+            best = min([best, *changed], key=self._cost)
+        return self._with_delay_followed(best, place)
+
+    def _with_delay_followed(self, orders: Orders, place: int) -> Orders:
+        """Shifts an input's lags for as long as that helps, with any past of the output."""
+        while own := orders.lags[place]:
+            shifted = (
+                orders._replace(past=past).with_lags(place, [lag + shift for lag in own])
+                for past in (self._pasts if len(self._inputs) == 1 else [orders.past])
+                for shift in SHIFTS
+                if own[0] + shift >= 0 and own[-1] + shift <= self._longest
+            )
+            if (best := min([orders, *shifted], key=self._cost)) == orders:
+                break
+            orders = best
+        return orders
+
+    def _likeliest_delay(self, orders: Orders, place: int) -> int:
+        """The lag at which an input is most correlated with what the other terms leave over."""
+        terms = self._trials.terms(orders.with_lags(place, ()))
+        left_over, values = np.zeros(len(self._inputs[place])), self._inputs[place]
+        weights = np.linalg.lstsq(terms[:, :-1], terms[:, -1], rcond=None)[0]
+        left_over[self._trials.slots] = terms[:, -1] - terms[:, :-1] @ weights
+        centred = np.nan_to_num(values - np.nanmean(values, axis=0))
+        by_lag = correlate(left_over[:, None], centred / centred.std(axis=0))[len(values) - 1 :]
+        return int(abs(by_lag[: self._longest + 1]).max(axis=1).argmax())
+
+    def _penalised_error(self, orders: Orders) -> float:
+        self._control.check()
+        delays = [own[0] for own in orders.lags if own]
         with np.errstate(all="ignore"):
-            log_error = float(np.log(self._error(orders) + EXACT))
-        return log_error + TERM_COST * n_terms + INPUT_COST * n_inputs
-
-    def _error(self, orders: Orders) -> float:
-        """The least free-run RMSE of a few fits.
-
-        Sensor noise biases least squares, so the later fits take the last one's free run as
-        instrumental variables for the past outputs (Ljung, 1999, section 7.6).
-        """
-        n, pairs = orders.n_past, zip(self.inputs, orders.lags, strict=True)
-        given = [u[self.slots - lag] for u, lags in pairs for lag in lags]
-        terms = np.column_stack([self.past[:, :n], *given, np.ones(self.y.size)])
-        instruments, least = terms.copy(), np.inf
-        for _round in range(N_ROUNDS if n else 1):
-            try:
-                run = self._free_run(n, terms, self._weights(terms, instruments))
-            except np.linalg.LinAlgError:
-                break
-            if not np.isfinite(error := np.sqrt(np.mean((run - self.y) ** 2))):
-                break
-            least = min(least, error)
-            instruments[:, :n] = np.where(self.is_fed, run[self.earlier], self.past)[:, :n]
-        return least
-
-    def _weights(self, terms: np.ndarray, instruments: np.ndarray) -> np.ndarray:
-        """For each row, the weights that solve Zᵀ·X·w = Zᵀ·y over the other folds."""
-        cuts = np.searchsorted(self.folds, range(1, PLANT_FOLDS))
-        parts = np.split(instruments, cuts), np.split(np.column_stack([terms, self.y]), cuts)
-        sums = np.array([z.T @ xy for z, xy in zip(*parts, strict=True)])
-        others = sums.sum(axis=0) - sums
-        ridge = 1e-9 * self.y.size * np.eye(terms.shape[1])
-        return np.linalg.solve(others[..., :-1] + ridge, others[..., -1:])[self.folds, :, 0]
-
-    def _free_run(self, n_past: int, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """All the free runs at once: a(k) − Σ w·a(k − i) = the rest is a banded system in a."""
-        fed = weights[:, :n_past] * self.is_fed[:, :n_past]
-        rest = np.einsum("ij,ij->i", weights, terms) - np.einsum("ij,ij->i", fed, terms[:, :n_past])
-        band = np.column_stack([-fed[:, ::-1], np.ones(self.y.size)])
-        return np.asarray(dtbsv(n_past, band.T, rest, trans=1, diag=1))
+            log_error = float(np.log(self._trials.error(orders) + EXACT))
+        return (
+            log_error
+            + TERM_COST * (len(orders.past) + sum(map(len, orders.lags)))
+            + INPUT_COST * len(delays)
+            + FAR_COST * sum(delay > self._scan for delay in delays)
+            + FAR_COST * (orders.past not in self._near)
+        )
