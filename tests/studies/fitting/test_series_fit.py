@@ -19,9 +19,9 @@ def noise(count, seed=0):
     return np.random.default_rng(seed).normal(size=count)
 
 
-def labels(name, texts, role="time"):
+def labels(name, texts, kind="date", role="ignored"):
     names, codes = np.unique(np.array(texts).astype(str), return_inverse=True)
-    return Column(name=name, kind="category", role=role, labels=tuple(names), values=codes)
+    return Column(name=name, kind=kind, role=role, labels=tuple(names), values=codes)
 
 
 def table_of(values, unit=None, steps=None, more=()):
@@ -157,7 +157,7 @@ def test_test_rows_have_no_part_in_the_fit():
 def test_stacked_series_of_different_sizes_train_one_model(offset):
     sizes = np.array([[1], [30], [1000]])
     values = sizes * (np.array([sales(72, seed) for seed in range(3)]) + offset)
-    shops = labels("shop", np.repeat(["a", "b", "c"], 66), "group")
+    shops = labels("shop", np.repeat(["a", "b", "c"], 66), "category", "group")
     table = table_of(values[:, :66].ravel(), "M", np.tile(np.arange(66), 3), [shops])
     found = annsim.fit(table).forecast(6).reshape(3, 6)
     assert np.abs((found - values[:, 66:]) / sizes).mean(axis=1).max() < 9
