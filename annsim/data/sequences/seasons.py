@@ -9,7 +9,7 @@ from annsim.data.sequences.timeline import Timeline
 from annsim.data.steps.kinds import Season
 from annsim.data.table import Table
 
-FADING = 0.75  # a cycle's weight, as a share of the next one's
+FADING = 0.8  # a cycle's weight, as a share of the next one's
 LEAST_MEMORY = 0.1  # a series of very many cycles fades more slowly, to use this share of them
 FAR = 2  # median residuals; a value that is further from the pattern has less weight
 LONG_SEASON = 24  # places; a pattern with more is smoothed

@@ -9,7 +9,7 @@ from annsim.rules.automatic.base import Design, DesignRequest
 from annsim.rules.automatic.plain import filled, standardising
 from annsim.rules.automatic.series.base import SeriesRule
 from annsim.rules.automatic.series.history import History
-from annsim.rules.automatic.series.smoothing import REGRESSION_LAGS, fit_changes, ridge
+from annsim.rules.automatic.series.smoothing import fit_changes, ridge
 
 ROUNDS = 4  # of fitting a regression, and measuring its residual variance again
 
@@ -55,7 +55,7 @@ def linear_model(history: History) -> LinearSeriesModel:
             intercepts[output] = fit.drift * (1 - fit.weights.sum())
             method["changes"] = _changes_sentence()
             if len(slopes) == 1:
-                choices = {"alpha": round(float(fit.alpha), 2), "drift": float(fit.drift)}
+                choices = {"drift": fit.drift}
         else:
             slopes[output], intercepts[output] = _regression(history, values)
             method["regression"] = _(
@@ -83,6 +83,6 @@ def _regression(history: History, values: np.ndarray) -> tuple[np.ndarray, float
 def _changes_sentence() -> str:
     return _(
         "The linear link is the mean of two fits of the changes: exponential smoothing, and a "
-        "ridge regression on the last {count}. Their drift is the mean change where the trend is "
-        "steady, and half the winsorised mean where it is not."
-    ).format(count=REGRESSION_LAGS)
+        "ridge regression. Their drift is the mean change where the trend is steady, and half the "
+        "winsorised mean where it is not."
+    )

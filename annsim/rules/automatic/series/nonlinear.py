@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.dataset import Dataset
+from annsim.engine.evaluate import outputs
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.layout import Layout
@@ -23,7 +24,8 @@ from annsim.rules.second_order.levenberg_marquardt import LevenbergMarquardt
 from annsim.rules.settings import RESTARTS
 
 N_MEMBERS, MEMBER_SIZE = 5, 3
-EPOCHS, PENALTY = 40, 1.0  # the penalty is on the summed squares of residuals of deviation 1
+EPOCHS, MOST_ROUNDS = 40, 2  # of training, and measuring the variance that is left
+LEAST_PENALTY = 0.01
 MOST_ROWS = 3000  # that a member learns from
 
 
@@ -96,7 +98,11 @@ def _with_direct_link(first: Layer, hidden: Layer, last: Layer) -> Network:
 def _member(
     inputs: np.ndarray, targets: np.ndarray, size: int, seed: tuple[int, int], control: JobControl
 ) -> list[np.ndarray]:
-    """One small network, trained: its hidden weights and biases, its link, and its output's."""
+    """One small network, trained: its hidden weights and biases, its link, and its output's.
+
+    The penalty on the squared weights is the variance that is left unexplained. So noise is hardly
+    learned at all, while chaos, which has none, is learned closely.
+    """
     network = _with_direct_link(
         Layer(name="p", kind="input", size=inputs.shape[1]),
         Layer(name="h", size=size, activation="tansig"),
@@ -107,6 +113,13 @@ def _member(
     blocks = [links["p", "h"], biases["h"], links["p", "a"], links["h", "a"], biases["a"]]
     start = np.random.default_rng(seed).uniform(-0.5, 0.5, network.n_weights)
     links["p", "a"].of(start)[:] = 0
-    rule = LevenbergMarquardt(perf="sse", decay=PENALTY)
-    weights = trained_weights(network, rule, start, inputs, targets, EPOCHS, control)
+    weights, penalty = start, 1.0  # the variance of the targets, if none of it can be explained
+    for _round in range(MOST_ROUNDS):
+        rule = LevenbergMarquardt(perf="sse", decay=penalty)
+        weights = trained_weights(network, rule, weights, inputs, targets, EPOCHS, control)
+        errors = outputs(network, weights, inputs) - targets
+        n_free = errors.size - network.n_weights
+        if n_free <= 0 or (unexplained := np.sum(errors**2) / n_free) > penalty / 2:
+            break
+        penalty = max(unexplained, LEAST_PENALTY)
     return [block.of(weights) for block in blocks]

@@ -1,27 +1,30 @@
-"""The linear model of a series' changes: exponential smoothing and a short regression, averaged.
+"""The linear model of a series' changes: exponential smoothing and a regression, averaged.
 
     d(k) − c = Σ w(i)·(d(k − i) − c)
 
 Here d is the change from one step to the next, and c the *drift*, which the changes return to.
+Smoothing has the weights w(i) = (φ − θ)·θ^(i − 1) of an ARIMA(1, 1, 1) model. θ is the share of the
+old level that it keeps, and φ the share of a change that goes on. With φ = 0 it is simple smoothing.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-MEMORIES = np.arange(0, 1, 0.05)  # θ = 1 − α, the share of the old level that smoothing keeps
-REGRESSION_LAGS, PENALTY = 4, 10.0  # lag i has the penalty PENALTY·i
+THETAS, PHIS = np.arange(0, 1, 0.1), np.array([0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9])
+SIMPLE_LOG_ODDS = 4.0  # in favour of φ = 0, before any data is seen
+MOST_ROWS = 5000  # on which the smoothers are compared
+PENALTY = 30.0  # in the regression, lag i has the penalty PENALTY·i
 FAR = 2  # median deviations from the median change, beyond which a change counts as no larger
-STEADY = 15.0  # the squared t statistic at which a trend is half believed to be steady
+STEADY = 8.0  # the squared t statistic at which a trend is half believed to be steady
 DOUBTFUL_SHARE = 0.5  # of a trend that is not steady, which the forecast goes on with
 
 
 class ChangesFit(NamedTuple):
-    """The weight of each lag, the drift, and the smoothing constant α that was chosen."""
+    """The weight of each lag, and the drift."""
 
     weights: np.ndarray
     drift: float
-    alpha: float
 
 
 def fit_changes(
@@ -35,23 +38,29 @@ def fit_changes(
     precisions = scales**-2 / np.sum(scales**-2)
 
     def around(drift: float) -> tuple[np.ndarray, np.ndarray]:
-        return (changes - drift) / scales, np.nan_to_num((past - drift) / scales[:, None])
+        return np.nan_to_num((past - drift) / scales[:, None]), (changes - drift) / scales
 
     mean, usual = precisions @ changes, precisions @ _winsorised(changes)
-    # Smoothing has the weights −θ^i. They are tapered, since the network has only a few lags.
-    options = -(MEMORIES[:, None] ** lags) * (1 - (lags / (lags.max() + 1)) ** 2)
-    targets, inputs = around(usual)
-    errors = targets - options @ inputs.T
-    best = np.abs(errors).sum(axis=1).argmin()
+    inputs, targets = around(usual)
+    smoothing = _smoothing(inputs, targets, lags)
     # Steady growth is followed in full, and any other trend only in part.
-    evidence = (usual * (1 - options[best].sum())) ** 2 * np.sum(scales**-2)
-    steadiness = evidence / (evidence + STEADY * errors[best].var() or 1)
+    evidence = (usual * (1 - smoothing.sum())) ** 2 * np.sum(scales**-2)
+    steadiness = evidence / (evidence + STEADY * np.var(targets - inputs @ smoothing) or 1)
     drift = steadiness * mean + (1 - steadiness) * DOUBTFUL_SHARE * usual
+    return ChangesFit((smoothing + ridge(*around(drift), PENALTY * lags)) / 2, float(drift))
 
-    targets, inputs = around(drift)
-    is_used, regression = lags <= REGRESSION_LAGS, np.zeros(lags.size)
-    regression[is_used] = ridge(inputs[:, is_used], targets, PENALTY * lags[is_used])
-    return ChangesFit((options[best] + regression) / 2, drift, 1 - MEMORIES[best])
+
+def _smoothing(inputs: np.ndarray, targets: np.ndarray, lags: np.ndarray) -> np.ndarray:
+    """The mean weights of all the smoothers, each counting by how probable the data makes it.
+
+    The errors are taken to have a Laplace distribution, so that a few large ones do not decide.
+    """
+    theta, phi = (grid.reshape(-1, 1) for grid in np.meshgrid(THETAS, PHIS))
+    taper = 1 - (lags / (lags.max() + 1)) ** 2  # since the network has only a few lags
+    smoothers = (phi - theta) * theta ** (lags - 1) * taper
+    errors = np.abs(targets[-MOST_ROWS:] - smoothers @ inputs[-MOST_ROWS:].T)
+    log_odds = SIMPLE_LOG_ODDS * (phi[:, 0] == 0) - errors.shape[1] * np.log(errors.sum(1) + 1e-12)
+    return np.asarray(np.average(smoothers, axis=0, weights=np.exp(log_odds - log_odds.max())))
 
 
 def ridge(inputs: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
