@@ -167,15 +167,20 @@ def lead(
     )
     with np.errstate(all="ignore"):
         # One far row can swamp the squared errors, so their roots are compared as well.
-        by_roots = _sureness(np.sqrt(theirs) - np.sqrt(ours), blocks)
-        sureness = max(_sureness(theirs - ours, blocks), by_roots)
-        if own[0].entries is not None:  # a few long blocks leave the standard error itself unsure
-            sureness = float(-ndtri(stdtr(blocks.max(), -sureness)))
+        by_roots = sureness_of(np.sqrt(theirs) - np.sqrt(ours), blocks)
+        sureness = max(sureness_of(theirs - ours, blocks), by_roots)
+        if own[0].entries is not None:
+            sureness = for_few_blocks(sureness, blocks)
         return Lead(float(np.nan_to_num(1 - ours.mean() / theirs.mean())), sureness)
 
 
-def _sureness(gains: np.ndarray, blocks: np.ndarray) -> float:
+def sureness_of(gains: np.ndarray, blocks: np.ndarray) -> float:
     """The mean of the rows' gains in standard errors, which allow for rows that share a block."""
     sums = np.bincount(blocks, gains - gains.mean())
     error = np.sqrt(np.sum(sums**2) * sums.size / (sums.size - 1)) / gains.size
     return float(np.nan_to_num(gains.mean() / error))
+
+
+def for_few_blocks(sureness: float, blocks: np.ndarray) -> float:
+    """A sureness lowered by Student's t, since a few blocks leave the standard error unsure."""
+    return float(-ndtri(stdtr(blocks.max(), -sureness)))

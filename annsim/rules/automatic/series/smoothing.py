@@ -4,7 +4,7 @@
 
 Here d is the change from one step to the next, and c the *drift*, which the changes return to.
 Smoothing has the weights w(i) = (φ − θ)·θ^(i − 1) of an ARIMA(1, 1, 1) model. θ is the share of the
-old level that it keeps, and φ the share of a change that goes on. With φ = 0 it is simple smoothing.
+old level that it keeps, and φ the share of a change that goes on. Simple smoothing has φ = 0.
 """
 
 from typing import NamedTuple
