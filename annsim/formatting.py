@@ -21,6 +21,11 @@ def signed_number(number: float) -> str:
     return text.replace("-", "−")
 
 
+def in_seconds(time: float) -> str:
+    """A time of a trial with its unit, in enough digits to tell its steps apart."""
+    return f"{time:,.7g} s"
+
+
 def near_one(number: float) -> str:
     """A score such as R², to four decimals or to as many as show that it is not 1."""
     return f"{number:.{decimals_below(1, number, 4)}f}"

@@ -53,6 +53,8 @@ class Clock:
     # Whether a run that diverges stays as it stopped, to be looked at. If not, it goes back to the
     # last whole tick, and its rule state is dropped.
     keeps_diverged_state: ClassVar[bool] = False
+    # Whether a tick is a trial whose samples are time steps. Step and Step back then move by one.
+    is_timed: ClassVar[bool] = False
 
     def stop_sentences(self, count: int) -> dict[str, str]:
         """For each reason to stop after `count` ticks, a sentence with {epoch} to fill in."""

@@ -81,6 +81,8 @@ class Problem:
     predicts_missing_inputs: ClassVar[bool] = False
     # Whether a row of inputs that the user types is all the data that it needs.
     runs_on_typed_input: ClassVar[bool] = False
+    # What its rules are called, above the list of them. It is marked with N_.
+    rule_heading: ClassVar[str] = N_("Learning rule")
 
     @classmethod
     def posed_by(cls, source: ProblemSource) -> Self:

@@ -41,8 +41,10 @@ def can_pass(project: Project, coded: np.ndarray, past: np.ndarray | None) -> bo
 
 def can_be_probed(project: Project) -> bool:
     """Whether the network has inputs and outputs, and is run by a plain forward pass."""
-    network = project.network
-    return bool(network.inputs and network.outputs) and not project.stage.rule.problem.has_states
+    network, problem = project.network, project.stage.rule.problem
+    return (
+        bool(network.inputs and network.outputs) and problem.needs_data and not problem.has_states
+    )
 
 
 def activations_of(

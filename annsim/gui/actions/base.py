@@ -8,6 +8,7 @@ from annsim.discovery import modules_of
 from annsim.gui.state.document import Document
 from annsim.i18n import N_
 from annsim.project.faults import is_runnable
+from annsim.project.suitability import is_on_bench
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
@@ -54,6 +55,11 @@ class Group:
 
 def can_train(document: Document) -> bool:
     return not document.faults and document.rewind.target is None
+
+
+def needs_data(document: Document) -> bool:
+    """Whether the project is one of a table, with a network that is drawn on the canvas."""
+    return not is_on_bench(document.project)
 
 
 def has_model(document: Document) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from annsim.gui.actions.base import EDIT, NETWORK, VIEW, Action, Group
+from annsim.gui.actions.base import EDIT, NETWORK, VIEW, Action, Group, needs_data
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.commands import Commands
 from annsim.gui.canvas.input.keyboard import go_in, go_out, select_next
@@ -122,7 +122,7 @@ GROUPS = (
         [
             _on_canvas("cut", N_("Cut"), Commands.cut, "Ctrl+X", _has_layers_or_notes),
             _on_canvas("copy", N_("Copy"), Commands.copy, "Ctrl+C", _has_layers_or_notes),
-            Action("paste", N_("Paste"), _paste, "Ctrl+V", brings_data=True),
+            Action("paste", N_("Paste"), _paste, "Ctrl+V", needs_data, brings_data=True),
             _on_canvas(
                 "duplicate", N_("Duplicate"), Commands.duplicate, "Ctrl+D", _has_layers_or_notes
             ),
@@ -174,9 +174,17 @@ GROUPS = (
         VIEW,
         10,
         [
-            Action("zoom_in", N_("Zoom in"), lambda w: w.canvas.zoom_by(1.25), "Ctrl++; Ctrl+="),
-            Action("zoom_out", N_("Zoom out"), lambda w: w.canvas.zoom_by(0.8), "Ctrl+-"),
-            Action("fit", N_("Fit the network"), lambda w: w.canvas.fit(), "Ctrl+0"),
+            Action(
+                "zoom_in",
+                N_("Zoom in"),
+                lambda w: w.canvas.zoom_by(1.25),
+                "Ctrl++; Ctrl+=",
+                needs_data,
+            ),
+            Action(
+                "zoom_out", N_("Zoom out"), lambda w: w.canvas.zoom_by(0.8), "Ctrl+-", needs_data
+            ),
+            Action("fit", N_("Fit the network"), lambda w: w.canvas.fit(), "Ctrl+0", needs_data),
             _on_canvas("tidy", N_("Tidy the layout"), Commands.tidy, "T"),
             Action(
                 "snap",

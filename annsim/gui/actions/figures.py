@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect
 from annsim.gui.actions.base import FILE, Action, Group
 from annsim.gui.plots.figure import Figure
 from annsim.gui.state.document import Document
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.i18n import N_, _
 
 if TYPE_CHECKING:
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 
 
 def network_figure(window: "MainWindow") -> Figure:
+    """The network as a figure: the canvas, or the view that takes its place."""
+    if window.canvas_cover.view is not None:
+        return figure_of_view(window.canvas_cover.view)
     canvas = window.canvas
     return Figure(
         _("Network"),

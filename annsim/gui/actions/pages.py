@@ -1,6 +1,6 @@
 """Commands that turn to a page of the window."""
 
-from annsim.gui.actions.base import VIEW, Action, Group
+from annsim.gui.actions.base import VIEW, Action, Group, needs_data
 from annsim.i18n import N_
 
 PAGE_TITLES = {"data": N_("Data"), "network": N_("Network"), "results": N_("Results")}
@@ -12,6 +12,7 @@ def _turning_to(page: str, shortcut: str) -> Action:
         PAGE_TITLES[page],
         lambda window: window.show_page(page),
         shortcut,
+        enabled=lambda document: page != "data" or needs_data(document),
         checked=lambda window: window.page_name == page,
     )
 

@@ -1,7 +1,6 @@
 """Commands that go back in a run, and that compare runs."""
 
 from annsim.gui.actions.base import NETWORK, Action, Group, can_train
-from annsim.gui.dialogs.studies.race import offer_race
 from annsim.gui.state.document import Document
 from annsim.gui.views.training.run_comparison import CompareDialog
 from annsim.i18n import N_
@@ -48,7 +47,7 @@ GROUPS = (
         NETWORK,
         12,
         [
-            Action("race", N_("Race rules…"), lambda w: offer_race(w, w.document), "F6", _can_race),
+            Action("race", N_("Race rules…"), lambda w: w.race(), "F6", _can_race),
             Action(
                 "compare_runs",
                 N_("Compare runs…"),

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from annsim.gui.actions.base import NETWORK, Action, Group
+from annsim.gui.actions.base import NETWORK, Action, Group, needs_data
+from annsim.gui.state.document import Document
 from annsim.i18n import N_, _
 from annsim.project.edits import setup
 from annsim.project.edits.clock import ticked
@@ -29,6 +30,10 @@ def _tick(window: "MainWindow") -> None:
         window.document.training.start()
 
 
+def _can_tick(document: Document) -> bool:
+    return document.project.network.is_recurrent and needs_data(document)
+
+
 GROUPS = (
     Group(
         NETWORK,
@@ -45,7 +50,7 @@ GROUPS = (
             Action(
                 "step",
                 N_("Step"),
-                lambda w: w.document.training.step(),
+                lambda w: w.document.training.step_once(),
                 "F10",
                 lambda d: not d.faults,
             ),
@@ -70,7 +75,7 @@ GROUPS = (
     Group(
         NETWORK,
         11,
-        [Action("tick", N_("Tick the clock"), _tick, "", lambda d: d.project.network.is_recurrent)],
+        [Action("tick", N_("Tick the clock"), _tick, "", _can_tick)],
         shows_network=True,
     ),
 )

@@ -29,7 +29,7 @@ def data_kinds() -> str:
     return f"{_('Tables')} ({patterns});;{_('All files')} (*)"
 
 
-def _project_kinds() -> str:
+def project_kinds() -> str:
     return f"{_('annsim projects')} (*{file.SUFFIX})"
 
 
@@ -72,7 +72,7 @@ class FileCommands:
         self.when_safe(begin)
 
     def choose_and_open(self) -> None:
-        kinds = f"{_project_kinds()};;{data_kinds()}"
+        kinds = f"{project_kinds()};;{data_kinds()}"
         dialogs.choose_file(self._window, _("Open"), kinds, self.open, self.folder)
 
     def open(self, path: Path) -> None:
@@ -115,7 +115,7 @@ class FileCommands:
     def save_as(self, then: Then | None = None) -> None:
         write = partial(self._write, then=then)
         dialogs.choose_file(
-            self._window, _("Save"), _project_kinds(), write, self.suggestion(), saving=True
+            self._window, _("Save"), project_kinds(), write, self.suggestion(), saving=True
         )
 
     def export(
@@ -168,7 +168,7 @@ class FileCommands:
         """The document's name, or else its table's name, unless that is a formula."""
         data = self._document.project.data
         table = data.table.name if data and re.fullmatch(r"[\w .-]+", data.table.name) else ""
-        return self._document.name or table
+        return self._document.name or table or ("bench" if self._document.project.bench else "")
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
         """Save in a job. With `unless_changed`, ask before overwriting changes made elsewhere."""

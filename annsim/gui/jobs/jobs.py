@@ -27,6 +27,7 @@ class Queue(Enum):
     PICTURES = auto()  # what the views are about to draw
     FORMULAS = auto()  # typesetting, which must not wait behind a picture that needs compiling
     ERRORS = auto()  # the errors of the weights on show
+    PREPARATION = auto()  # what a rule needs before it can run, such as a tuned PID
     REPLAYS = auto()  # rewinding
     PREVIEWS = auto()  # what follows a slider or a field, of which only the latest is wanted
     STUDIES = auto()  # races, studies and the automatic fit

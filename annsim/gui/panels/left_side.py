@@ -8,6 +8,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
+from annsim.project.suitability import is_on_bench
 
 LESSON, TOOLS = range(2)
 WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the font size; the text may need more
@@ -32,8 +33,12 @@ class LeftSide(QFrame):
         document.changed.connect(self._follow)
         document.model_replaced.connect(self._choose_page)
         self._choose_page()
+        self._follow()
 
     def _follow(self) -> None:
+        title = _("Bench") if is_on_bench(self._document.project) else _("Tools and data")
+        if title != self.tabs.tabText(TOOLS):
+            self.tabs.setTabText(TOOLS, title)
         if has_text(self._document.project) != self._had_text:
             self._choose_page()
 

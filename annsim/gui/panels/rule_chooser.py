@@ -133,7 +133,8 @@ class RuleChooser(QFrame):
                 " ".join([name, rule.title, _(rule.title), _(rule.family), _(rule.summary)])
             )
 
-        found = [name for name in RULES if all(word in words_of(name) for word in query.split())]
+        words = query.split()
+        found = [name for name in self._reasons if all(word in words_of(name) for word in words)]
         return sorted(found, key=lambda name: bool(self._reasons[name]))
 
     def _list_rules(self) -> None:

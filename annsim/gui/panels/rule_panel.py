@@ -17,6 +17,7 @@ from annsim.gui.widgets.formula import FormulaLabel
 from annsim.i18n import _
 from annsim.project.edits import setup
 from annsim.project.project import Project
+from annsim.project.suitability import with_chosen_rule
 from annsim.rules.clocks import Clock
 from annsim.rules.stop import Stop
 
@@ -54,7 +55,7 @@ class RulePanel(QWidget):
         self._follow()
 
     def _choose(self, name: str) -> None:
-        edit = partial(setup.with_rule, rule_name=name, index=self.stages.index)
+        edit = partial(with_chosen_rule, name=name, index=self.stages.index)
         self._document.edit(_("Change the rule"), edit)
 
     def _follow(self) -> None:

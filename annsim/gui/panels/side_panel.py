@@ -20,17 +20,25 @@ class SidePanel(QScrollArea):
         """`least_width` is in units of the font size."""
         super().__init__(widgetResizable=True)
         self._least_width = least_width
+        self._lines: dict[QWidget, QWidget] = {}  # the line above each section
         layout = column(spacing=0)
-        for index, section in enumerate(sections):
-            if index:
-                layout.addWidget(divider())
+        for section in sections:
             section.setContentsMargins(MARGIN, 12, MARGIN, 12)
+            self._lines[section] = divider()
+            layout.addWidget(self._lines[section])
             layout.addWidget(section)
         layout.addStretch(1)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._content = boxed(layout, "panel")
         self.setWidget(self._content)
+        self._lines[sections[0]].hide()
+
+    def show_only(self, *sections: QWidget) -> None:
+        """Show these sections, and hide the others."""
+        for section, line in self._lines.items():
+            section.setVisible(section in sections)
+            line.setVisible(section in sections[1:])
 
     def minimumSizeHint(self) -> QSize:
         size, bar = theme.current().normal, self.verticalScrollBar().sizeHint().width()

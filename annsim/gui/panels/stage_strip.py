@@ -11,7 +11,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import button, column, heading, new_menu, row, tip
 from annsim.i18n import _
 from annsim.project.edits import setup
-from annsim.project.suitability import refusal_reasons
+from annsim.project.suitability import is_on_bench, refusal_reasons
 from annsim.project.values.recipe import Stage
 
 
@@ -37,9 +37,8 @@ class StageStrip(QWidget):
         self.more.setToolTip(
             tip(_("Train with several rules in turn, each from where the last ended."))
         )
-        self.setLayout(
-            column(row(heading(_("Learning rule")), None, self.more), self.tabs, spacing=0)
-        )
+        self._heading = heading("")
+        self.setLayout(column(row(self._heading, None, self.more), self.tabs, spacing=0))
         document.setup_changed.connect(self._follow)
         self._follow()
 
@@ -67,6 +66,8 @@ class StageStrip(QWidget):
                 self.tabs.addTab(f"{number}  {stage.rule.name}")
             self.tabs.setCurrentIndex(max(picked, 0))
         self.tabs.setVisible(len(project.recipe) > 1)
+        self._heading.setText(_(project.stage.rule.problem.rule_heading).upper())
+        self.more.setVisible(not is_on_bench(project))
         self.changed.emit()
 
     def _offer_changes(self) -> None:

@@ -8,6 +8,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import button, label, restyle, tip
 from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout
+from annsim.project.suitability import is_on_bench
 
 MESSAGE_MILLISECONDS = 8000
 MOST_LINES = 3
@@ -101,4 +102,5 @@ class StatusLine(QStatusBar):
         sizes, count = Layout(project.network).in_use(project.shown_model[0])
         weights = ngettext("{count:,} weight", "{count:,} weights", count).format(count=count)
         facts = [sizes[:40], weights] if project.network.layers else []
+        facts = facts[1:] if is_on_bench(project) else facts  # the diagram names each part's sizes
         self.facts.setText("   ·   ".join(facts + ([path.name] if path else [])))

@@ -1,38 +1,15 @@
 """The timeline under the views, for rewinding a run, stepping back and branching."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QFrame, QStyle
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QFrame
 
 from annsim.gui.state.document import Document
-from annsim.gui.widgets.basic import Slider, SteadyLabel, button, label, row, tip
+from annsim.gui.widgets.basic import SteadyLabel, button, label, row, tip
+from annsim.gui.widgets.scrubber import Scrubber
 from annsim.i18n import _, ngettext
 
 MOST_NOTCHES = 2**30  # Qt counts in 32 bits
-HANDLE_WIDTH = 14
 PROGRESS_MILLISECONDS = 250
-
-
-class Scrubber(Slider):
-    """A slider whose handle jumps to the pointer, wherever the slider is pressed."""
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setFocus()
-            self.setSliderDown(True)
-            self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            along, span = (
-                round(event.position().x()) - HANDLE_WIDTH // 2,
-                self.width() - HANDLE_WIDTH,
-            )
-            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, span))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.setSliderDown(False)
 
 
 class Timeline(QFrame):
@@ -41,7 +18,7 @@ class Timeline(QFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.setObjectName("timeline")
-        self._document = document
+        self._document, self._is_needed = document, True
         self.slider = Scrubber(_("Rewind to an epoch"), 0)
         self.slider.sliderPressed.connect(document.training.pause)
         self.slider.valueChanged.connect(self._rewind_to_slider)
@@ -96,15 +73,20 @@ class Timeline(QFrame):
         self.slider.setEnabled(last > 0)
         self.back.setEnabled((epoch, cursor) > (0, 0))
         self.brancher.setEnabled(document.rewind.is_rewound)
-        if document.project.position[1] and not (
-            document.training.is_running or document.rewind.target
-        ):
+        clock = document.project.stage.rule.clock
+        if clock.is_timed:  # a trial has its own time axis, so this only chooses among trials
+            epoch, last = epoch + (cursor > 0), last + (document.full_project.position[1] > 0)
+        is_needed = not clock.is_timed or max(document.project.stage.stop.epochs, last) > 1
+        if is_needed != self._is_needed:
+            self._is_needed = is_needed
+            self.setVisible(is_needed)
+        is_at_rest = not (document.training.is_running or document.rewind.target)
+        if cursor and is_at_rest and not clock.is_timed:
             place = ngettext(
                 "{cursor:,} row into epoch {next:,}", "{cursor:,} rows into epoch {next:,}", cursor
             )
         else:
-            words = document.project.stage.rule.clock.words
-            place = _(words.position if last < 10**5 else words.long_position)
+            place = _(clock.words.position if last < 10**5 else clock.words.long_position)
         self.place.setText(place.format(epoch=epoch, next=epoch + 1, cursor=cursor, last=last))
         self._progress.start()
 

@@ -6,18 +6,22 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
+from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trial_scores
 from annsim.data.split import Subset
-from annsim.formatting import short_number
+from annsim.formatting import in_seconds, short_number
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.system import theme
 from annsim.gui.widgets.action_button import ActionButton
 from annsim.gui.widgets.basic import Slider, SteadyLabel, label, row, tip
 from annsim.i18n import _
 from annsim.project.edits.setup import has_settled
 from annsim.project.project import Project
+from annsim.project.suitability import is_on_bench
 
 SPEED_STEPS = 100
-SAMPLE_COUNT = "0,000,000"
+SAMPLE_COUNT, SAMPLE_TIME = "0,000,000", "00,000 s"
 SAMPLE_ERRORS = "0.000000", "0.00e+00", "0,000,000"  # the long forms of `short_number`
 
 
@@ -30,6 +34,10 @@ class Readout(QVBoxLayout):
         self.setSpacing(0)
         self.addWidget(self.caption)
         self.addWidget(self.value)
+
+    def set_shown(self, is_shown: bool) -> None:
+        self.caption.setVisible(is_shown)
+        self.value.setVisible(is_shown)
 
 
 class Toolbar(QFrame):
@@ -52,16 +60,24 @@ class Toolbar(QFrame):
         slow, fast = label(_("slow"), "caption"), label(_("full speed"), "caption")
         self.speed.setToolTip(tip(_("Speed")))
         self.optional: list[QWidget] = [self.race, slow, fast]  # hidden in a narrow window
-        readouts = row(self.epoch, self.training, self.validation, spacing=14)
+        self.time, self.cost = Readout(SAMPLE_TIME), Readout(*SAMPLE_ERRORS)
+        self.time.caption.setText(_("Time"))
+        readouts = row(self.epoch, self.training, self.validation, self.time, self.cost, spacing=14)
+        ViewUpdater(self.time.value, document, _trial_so_far, self._show_trial, lambda _project: ())
         buttons = self.train, self.step, self.reset, self.race
         self.setLayout(row(*buttons, 8, slow, self.speed, fast, 12, readouts))
         document.errors.changed.connect(self._show_readouts)
         document.changed.connect(self._show_readouts)
         document.state_changed.connect(self._show_state)
+        self.race.action.changed.connect(self._name_race)
+        self._name_race()
         self._show_readouts()
         for verb in (_("Pause"), _("Resume"), _(document.project.stage.rule.clock.words.extend)):
             self._show_verb(verb)  # so that the button is already wide enough for each
         self._show_state()
+
+    def _name_race(self) -> None:
+        self.race.setText(self.race.action.iconText())
 
     def _set_speed(self, position: int) -> None:
         self._document.training.worker.speed = position / SPEED_STEPS
@@ -80,6 +96,10 @@ class Toolbar(QFrame):
         project = self._document.project
         errors, measure = self._document.errors, project.stage.rule.measure.title
         data, problem = project.data, project.stage.rule.problem
+        is_timed = project.stage.rule.clock.is_timed
+        for readout in (self.epoch, self.training, self.time, self.cost):
+            readout.set_shown(is_timed == (readout in (self.time, self.cost)))
+        self.cost.caption.setText(problem.measure_caption(measure))
         self.epoch.value.setText(f"{project.epoch:,}")
         self.epoch.caption.setText(_(project.stage.rule.clock.words.counter))
         self.training.caption.setText(problem.measure_caption(measure))
@@ -87,8 +107,21 @@ class Toolbar(QFrame):
         self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
         self.validation.value.setText(short_number(errors.validation))
         is_validated = data is not None and problem.held_out_rows(data, Subset.validation).size > 0
-        for part in (self.validation.caption, self.validation.value):
-            part.setVisible(is_validated)
+        self.validation.set_shown(is_validated)
+
+    def _show_trial(self, so_far: tuple[float, float | None] | None) -> None:
+        seconds, cost = so_far or (0, None)
+        self.time.value.setText(in_seconds(seconds))
+        self.cost.value.setText(short_number(cost))
+
+
+def _trial_so_far(project: Project) -> tuple[float, float | None] | None:
+    """The time that the latest trial has reached, and its cost up to then."""
+    if not is_on_bench(project):
+        return None
+    trace = trace_of(project)
+    scores = trial_scores(trace)
+    return len(trace) * trace.bench.sample_time, scores.cost if scores else None
 
 
 def _verb(project: Project) -> str:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from annsim.gui.jobs.jobs import Job, Jobs, Queue
 from annsim.project.project import Project
 from annsim.project.runs.precompile import is_compiled
+from annsim.project.runs.preparing import is_prepared
 from annsim.project.runs.trainer import measure_errors
 
 RETRY_MILLISECONDS = 500
@@ -33,7 +34,7 @@ class CurrentErrors(QObject):
         self._project, run = project, project.run
         self._job.cancel()
         self._retry.stop()
-        if not is_trainable:
+        if not (is_trainable and is_prepared(project)):
             self._show((None, None))
         elif run is not None and (is_training or not (run.is_edited or run.part_epoch)):
             self._show((run.error, run.validation))

@@ -8,6 +8,7 @@ from annsim.errors import InputError
 from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.state.current_errors import CurrentErrors
 from annsim.gui.state.hover import HoverState
+from annsim.gui.state.preparing import Preparing
 from annsim.gui.state.rewind import Rewind
 from annsim.gui.state.selection import Selection
 from annsim.gui.state.training import Training
@@ -49,6 +50,7 @@ class Document(QObject):
         self.errors = CurrentErrors(self.jobs)
         self.training: Training = Training(self)
         self.rewind: Rewind = Rewind(self)
+        self.preparing: Preparing = Preparing(self)
 
     def close(self) -> None:
         """End every thread. A save that is under way is finished first."""
@@ -157,6 +159,13 @@ class Document(QObject):
             self.selection = selection
             self.selection_changed.emit()
 
+    def show_derived(self, project: Project) -> None:
+        """Put on show the same project with more worked out. That is no edit, and needs no save."""
+        if not self.is_modified:
+            self._saved = project
+        self.show(project)
+        self.state_changed.emit()
+
     def show(self, project: Project) -> None:
         """Put a project on show, with no undo step. Only `Training` and `Rewind` also call this."""
         old, self.project = self.project, project
@@ -164,12 +173,15 @@ class Document(QObject):
         if not (
             old.network is project.network
             and old.data is project.data
+            and old.bench is project.bench
+            and old.preparation is project.preparation
             and old.seed == project.seed
             and old.stage_index == project.stage_index
             and old.recipe == project.recipe
         ):
             self.faults = find_faults(project)
             self.setup_changed.emit()
+        self.preparing.follow()
         self.errors.follow(
             project, is_trainable=not self.faults, is_training=self.training.is_running
         )

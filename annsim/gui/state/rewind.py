@@ -38,7 +38,8 @@ class Rewind:
     def preview_epoch(self, epoch: int) -> None:
         """Show the stored weights nearest to an epoch at once, until `go_to` is called."""
         document = self._document
-        if document.project.stage.rule.problem.has_states:  # the weight history lacks the states
+        rule = document.project.stage.rule
+        if rule.problem.has_states or rule.clock.is_timed:  # the history has only the weights
             self.go_to((epoch, 0))
             return
         full = self._aim_at((epoch, 0))
@@ -83,7 +84,8 @@ class Rewind:
         training.pause()
         project = self._document.project
         here = self.target or project.position
-        before = rewind.step_before(project, here, by_sample=training.was_stepped_by_sample)
+        by_sample = training.was_stepped_by_sample or project.stage.rule.clock.is_timed
+        before = rewind.step_before(project, here, by_sample=by_sample)
         self.go_to(before, or_earlier=True)
 
     def branch(self) -> None:

@@ -24,7 +24,7 @@ def can_study(kind: str, document: Document) -> bool:
     Some train its network again. The others need a model without feedback that predicts a target.
     """
     project = document.project
-    if document.rewind.target is not None:
+    if document.rewind.target is not None or not project.stage.rule.problem.needs_data:
         return False
     if kind in ("sweep", "crossval", "compare"):
         return not document.faults and (kind == "sweep" or bool(learned_targets(project)))

@@ -57,6 +57,13 @@ class Training(QObject):
             self._begin(TrainingRequest(project, until_epoch=project.epoch + 1))
             self._document.state_changed.emit()
 
+    def step_once(self) -> None:
+        """Do what the Step button does: a time step of a trial, or else an epoch."""
+        if self._document.project.stage.rule.clock.is_timed:
+            self.step_sample()
+        else:
+            self.step()
+
     def step_sample(self) -> None:
         """Take the rule's smallest step: a sample, a batch, or else an epoch."""
         if self._make_ready(self.step_sample):
@@ -66,6 +73,7 @@ class Training(QObject):
     def pause(self) -> None:
         """Stop at the state on show. The worker may be ahead, but resuming retraces its steps."""
         document = self._document
+        document.preparing.drop_postponed()
         if self.interrupt() is not None:
             is_trainable = not document.faults
             document.errors.follow(document.project, is_trainable=is_trainable, is_training=False)
@@ -92,16 +100,19 @@ class Training(QObject):
 
     def resume(self, interrupted: TrainingRequest) -> None:
         """Go on with an interrupted request, from the project as it now is."""
-        self._begin(replace(interrupted, project=self._document.project))
+        if not self._document.preparing.postpone(self.start):
+            self._begin(replace(interrupted, project=self._document.project))
 
     def _make_ready(self, command: Callable[[], object]) -> bool:
-        """Whether `command` can train now. During a replay, it is called again at the end."""
+        """Whether `command` can train now. If it must wait, it is called again afterwards."""
         document = self._document
         self.pause()
         if document.rewind.postpone(command):
             return False
         if document.faults:
             document.refused.emit(document.faults[0].sentence)
+            return False
+        if document.preparing.postpone(command):
             return False
         document.rewind.branch()
         # Training a finished run further means lifting the limit that ended it.

@@ -25,6 +25,7 @@ from annsim.i18n import _
 from annsim.value import Value
 
 SLIDER_STEPS = 200
+NARROW_EXTRA = 8  # pixels
 SAMPLE_NUMBER = "-0.000000"  # every editor is at least as wide as a field that holds it
 
 # Called with a field's name, its new value, and a token that is the same throughout one drag.
@@ -147,6 +148,8 @@ class Form(QWidget):
                 line.setStretchFactor(editor, 1000)
             elif isinstance(editor, QCheckBox):
                 editor.setFixedWidth(least)
+            elif entry.marks.get("is_narrow"):  # as wide as a number, however long its text
+                editor.setFixedWidth(least + NARROW_EXTRA)
             elif entry.kind is str:  # free text takes what room there is
                 line.setStretchFactor(editor, 8)
             else:

@@ -1,4 +1,4 @@
-"""A view that covers the canvas when the rule has no network."""
+"""A view that covers the canvas when the rule has no network to draw by hand."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame
@@ -7,7 +7,7 @@ from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.views.base import View, all_views
 from annsim.gui.views.dock import Dock
-from annsim.gui.widgets.basic import column
+from annsim.gui.widgets.basic import column, restyle
 
 
 class CanvasCover(QFrame):
@@ -44,4 +44,5 @@ class CanvasCover(QFrame):
             if dock := self._docks.get(kind.name):
                 dock.setVisible(applies)
                 self.view = dock.view if applies else self.view
+        restyle(self, "diagram" if self.view and self.view.diagram_share else "")
         self.setVisible(self.view is not None)

@@ -18,11 +18,15 @@ from PySide6.QtWidgets import (
 from annsim.gui.actions.base import MENUS, Action, Group, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.commands import DataCommands
+from annsim.gui.dialogs.studies.controller_race import offer_controller_race
 from annsim.gui.dialogs.studies.race import offer_race
+from annsim.gui.files.benches import BenchCommands
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.files.projects import FileCommands
 from annsim.gui.pages.base import Page
 from annsim.gui.panels.advice import AdviceBanner
+from annsim.gui.panels.control.bench_panel import BenchPanel
+from annsim.gui.panels.control.gains_panel import GainsPanel
 from annsim.gui.panels.data_panel import DataPanel
 from annsim.gui.panels.inspector import Inspector
 from annsim.gui.panels.left_side import LeftSide
@@ -41,7 +45,7 @@ from annsim.gui.system import theme
 from annsim.gui.system.language import set_window_language
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
-from annsim.gui.widgets.basic import boxed, button, column, literal
+from annsim.gui.widgets.basic import Slot, boxed, button, column, literal
 from annsim.gui.window.canvas_cover import CanvasCover
 from annsim.gui.window.page_stack import NetworkPage, PageStack, first_page
 from annsim.gui.window.start_page import StartPage
@@ -52,6 +56,7 @@ from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lessons.experiments import with_lesson_start
 from annsim.project.prediction.new_rows import PredictedRows
+from annsim.project.suitability import is_on_bench
 from annsim.project.values.study_specs import Race, Spec
 
 if TYPE_CHECKING:
@@ -76,6 +81,7 @@ class MainWindow(QMainWindow):
         self.files: FileCommands = FileCommands(self, self.document, self._open_data)
         self.data: DataCommands = DataCommands(self, self.document, self.files)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
+        self.benches: BenchCommands = BenchCommands(self, self.document, self.files)
         self.fitting: FitJobs = FitJobs(self.document)
         self.studying: Studying = Studying(self.document)
         self.rows_to_predict: RowsToPredict = RowsToPredict(self.document)
@@ -113,10 +119,15 @@ class MainWindow(QMainWindow):
     def open_study(self, spec: Spec) -> None:
         """Show a study of the open project, and run it at once."""
         if isinstance(spec, Race):
-            offer_race(self, self.document, spec)
+            self.race(spec)
         else:
             self.show_page("results")
             self.results_page.run_study(spec)
+
+    def race(self, planned: Race | None = None) -> None:
+        """Open a race of the rules that suit the project's problem."""
+        offer = offer_controller_race if self._is_on_bench else offer_race
+        offer(self, self.document, planned)
 
     def predict_file(self) -> None:
         def show(file_stem: str, predicted: PredictedRows) -> None:
@@ -137,7 +148,7 @@ class MainWindow(QMainWindow):
         """Turn to the page "data", "network" or "results"."""
         self.leave_start_page()
         is_new, self.page_name = name != self.page_name, name
-        self.pages.turn_to(name)
+        self.pages.turn_to("control" if name == "results" and self._is_on_bench else name)
         self._follow()
         if is_new:
             self._focus_page()
@@ -151,8 +162,27 @@ class MainWindow(QMainWindow):
         self.show_page("results" if is_fitted else first_page(self.document.project))
 
     def _follow_setup(self) -> None:
-        if self.start_page is not None:
+        if is_on_bench(self.document.project) != self._is_on_bench:
+            self._show_parts_for_problem()
             self._show_first_page()
+        elif self.start_page is not None:
+            self._show_first_page()
+
+    def _show_parts_for_problem(self) -> None:
+        """Show the sections for a table and its network, or else those for a bench."""
+        is_bench = self._is_on_bench = is_on_bench(self.document.project)
+        if is_bench and self.bench_slot.content is None:
+            self.bench_slot.hold(BenchPanel(self.document, self.benches))
+            self.gains_slot.hold(GainsPanel(self.document, self.commands))
+        if is_bench:
+            self._tools.show_only(self.bench_slot)
+            self._settings.show_only(self.rule_panel, self.gains_slot, self.stop_panel)
+        else:
+            self._tools.show_only(self.layer_palette, self.data_panel)
+            self._settings.show_only(self.inspector, self.rule_panel, self.stop_panel)
+        race = _("Race controllers…") if is_bench else _("Race rules…")
+        self.commands["race"].setText(race)
+        self.commands["race"].setIconText(race.rstrip("…"))
 
     def _show_row(self, row: int) -> None:
         self.show_page("data")
@@ -172,6 +202,7 @@ class MainWindow(QMainWindow):
                 with_lesson_start(document.project)
             )  # which renames its layers in that language
         document.faults = find_faults(document.project)
+        document.preparing.follow()
         document.history.forget_labels()
         self._build_menus()
         self._build_again(page, was_at_start)
@@ -192,6 +223,7 @@ class MainWindow(QMainWindow):
             self.files,
             self.data.choose_and_fit,
             self.commands["paste_data"].trigger,
+            self.benches.new,
             None if self.document.is_blank else self.leave_start_page,
         )
         self._central.addWidget(self.start_page)
@@ -261,11 +293,11 @@ class MainWindow(QMainWindow):
         self._bring_data(partial(self.data.open_data, path))
 
     def _bring_data(self, bring: Callable[[], object]) -> None:
-        """Call `bring`, which loads data, after starting a new project if the start page hides one.
+        """Call `bring`, which loads data, after starting a new project if this one cannot take it.
 
-        Data never goes into a project that is hidden behind the start page.
+        Data never goes into a project that is hidden behind the start page, or that has a bench.
         """
-        if self.start_page is None or self.document.is_blank:
+        if (self.start_page is None and not self._is_on_bench) or self.document.is_blank:
             bring()
         else:
             self.files.new(then=bring)
@@ -298,17 +330,24 @@ class MainWindow(QMainWindow):
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, self.open_study)
         self.lesson_panel.fit_wanted.connect(self.fit)
-        tools = SidePanel(self.layer_palette, self.data_panel)
+        self.bench_slot, self.gains_slot = Slot(), Slot()  # filled when they are first needed
+        tools = self._tools = SidePanel(self.layer_palette, self.data_panel, self.bench_slot)
         lesson = SidePanel(self.lesson_panel)
         # A scroll bar that came and went would rewrap the text until Qt's stack overflowed.
         lesson.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         left = self.left_side = LeftSide(document, lesson, tools)
-        right = SidePanel(self.inspector, self.rule_panel, self.stop_panel, least_width=RIGHT_WIDTH)
+        settings = self.inspector, self.rule_panel, self.gains_slot, self.stop_panel
+        right = self._settings = SidePanel(*settings, least_width=RIGHT_WIDTH)
+        self._show_parts_for_problem()
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         left.width_changed.connect(self.workspace.narrow_the_sides)
         self.top_bar = TopBar(self.commands, self.toolbar)
         network = NetworkPage(document, self.workspace, self.advice)
-        makers = {"data": self._make_data_page, "results": self._make_results_page}
+        makers = {
+            "data": self._make_data_page,
+            "results": self._make_results_page,
+            "control": self._make_control_page,
+        }
         self.pages = PageStack(document, self.top_bar, self.status, network, makers)
         self._central = QStackedWidget()
         self._central.addWidget(self.pages)
@@ -316,7 +355,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.canvas.setFocus()
 
-    # These two import late, since the pages would otherwise delay the program's start.
+    # These import late, since the pages would otherwise delay the program's start.
 
     def _make_data_page(self) -> Page:
         from annsim.gui.pages.data.page import DataPage
@@ -328,6 +367,11 @@ class MainWindow(QMainWindow):
 
         return ResultsPage(self)
 
+    def _make_control_page(self) -> Page:
+        from annsim.gui.pages.control import ControlResultsPage
+
+        return ControlResultsPage(self.document, self.figures)
+
     def _follow(self) -> None:
         """Update the commands' states and the window's title from the document."""
         document = self.document
@@ -338,6 +382,7 @@ class MainWindow(QMainWindow):
                 action.setEnabled(declared.name in page_edits)
             else:
                 is_offered = group.at_start or declared.brings_data or not self.start_page
+                is_offered &= not (declared.is_local and self._is_on_bench)
                 action.setEnabled(is_offered and bool(declared.enabled(document)))
             action.setChecked(bool(declared.checked and declared.checked(self)))
             action.setShortcuts(_keys_of(declared, self.page_name))

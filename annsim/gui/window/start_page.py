@@ -29,13 +29,18 @@ DRAW_PICTURE = """
       stroke="{negative}" stroke-width="2"/>
 <path d="M22 20h0M22 44h0M60 10h0M60 32h0M60 54h0M98 32h0" stroke="{accent}" stroke-width="14"/>"""
 
+CONTROL_PICTURE = """
+<path d="M6 54H22V22H114" stroke="{negative}" stroke-width="2.5" stroke-dasharray="5 6"/>
+<path d="M6 54H22C34 54 36 8 48 8S62 29 72 29 84 19 94 20 106 22 114 22"
+      stroke="{accent}" stroke-width="3.5"/>"""
+
 
 def _picture(paths: str) -> QWidget:
     shapes = paths.format_map(vars(theme.current())).replace("h0", "h0.01")
     picture = QSvgWidget()
     svg = f'<svg viewBox="0 0 120 64"><g fill="none" stroke-linecap="round">{shapes}</g></svg>'
     picture.load(QByteArray(svg.encode()))
-    picture.setFixedSize(120, 64)
+    picture.setFixedSize(90, 48)
     return picture
 
 
@@ -43,15 +48,17 @@ def _large_card(title: str, summary: str, picture: str, on_click: Then) -> Card:
     words = column(
         None, label(title, "figure"), label(summary, "muted", wrap=True), None, spacing=3
     )
-    content = row(_picture(picture), spacing=18, margin=20)
+    content = row(_picture(picture), spacing=14, margin=16)
     content.addLayout(words, 1)
     return Card(title, content, on_click)
 
 
 class StartPage(QScrollArea):
-    """The ways to begin: fit a table, draw a network, or open a project or a lesson."""
+    """The ways to begin: fit a table, draw a network, control a plant, or open something."""
 
-    def __init__(self, files: FileCommands, fit: Then, paste: Then, go_back: Then | None) -> None:
+    def __init__(
+        self, files: FileCommands, fit: Then, paste: Then, control: Then, go_back: Then | None
+    ) -> None:
         """`paste` loads the clipboard's table, and `go_back` returns to any open project."""
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -71,6 +78,12 @@ class StartPage(QScrollArea):
             DRAW_PICTURE,
             files.new,
         )
+        self.control = _large_card(
+            _("Control a plant"),
+            _("Close the loop, and race neural controllers against a well-tuned PID."),
+            CONTROL_PICTURE,
+            control,
+        )
         title = row(label("annsim", "title"), None)
         if go_back is not None:
             title.addWidget(button(_("Back to the open project"), go_back, "primary"))
@@ -78,7 +91,7 @@ class StartPage(QScrollArea):
         subtitle = label(_("Draw a neural network, give it data, and watch it learn."), "muted")
         self.gallery = Gallery(files.open_lesson)
         self.gallery.search.installEventFilter(self)
-        cards = row(self.fit, self.draw, spacing=14)
+        cards = row(self.fit, self.draw, self.control, spacing=14)
         page = boxed(column(title, subtitle, 10, cards, 6, self._recent(), 14, self.gallery, None))
         page.setMaximumWidth(WIDTH * theme.current().normal)
         centred = row(None, None, margin=20)

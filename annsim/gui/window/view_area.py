@@ -130,7 +130,9 @@ class ViewArea(QFrame):
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            self.tabs.setTabData(self.tabs.addTab(_("Overview")), OVERVIEW)
+            first, *others = (offered[name] for name in overview)
+            title = _(first.title) if first.names_overview and not others else _("Overview")
+            self.tabs.setTabData(self.tabs.addTab(title), OVERVIEW)
             for name, view in offered.items():
                 if name not in overview[:1]:  # the overview serves as its first view's tab
                     self.tabs.setTabData(self.tabs.addTab(_(view.title)), name)

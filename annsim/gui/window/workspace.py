@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.base import all_views
 from annsim.network.model import Layer, Network
+from annsim.project.project import Project
 
 Side = Literal["left", "right"]
 
@@ -31,6 +33,14 @@ def canvas_share(network: Network) -> float:
     # The canvas can zoom out, while a plot's axes and legend grow with the font size.
     most = USUAL_CANVAS_SHARE * theme.LIGHT.normal / theme.current().normal
     return min(CANVAS_SHARES.get(largest, most), most)
+
+
+def diagram_share(project: Project) -> float | None:
+    """The share of the height for the diagram that replaces a project's canvas, if one does."""
+    shares = (
+        view.diagram_share for view in all_views() if view.diagram_share and view.applies(project)
+    )
+    return next(shares, None)
 
 
 class Workspace(QSplitter):
@@ -70,7 +80,9 @@ class Workspace(QSplitter):
         self.narrow_the_sides()
 
     def _share_height(self) -> None:
-        self._share = share = canvas_share(self._document.project.network)
+        project = self._document.project
+        self._diagram_share = diagram_share(project)
+        self._share = share = self._diagram_share or canvas_share(project.network)
         self._middle.setSizes([int(10_000 * share), int(10_000 * (1 - share))])
 
     def _make_room(self) -> None:
@@ -78,5 +90,7 @@ class Workspace(QSplitter):
 
         The canvas never shrinks here, as that would move things under the pointer.
         """
-        if self._share is not None and canvas_share(self._document.project.network) > self._share:
+        project = self._document.project
+        has_grown = self._share is not None and canvas_share(project.network) > self._share
+        if diagram_share(project) != self._diagram_share or (has_grown and not self._diagram_share):
             self._share_height()

@@ -27,6 +27,7 @@ class ClosedLoop(Problem):
     needs_data = False
     why_no_data = N_("This needs a model of a table, and a control project has a bench instead.")
     product = "controller"
+    rule_heading = N_("Controller")
 
     @classmethod
     def posed_by(cls, source: ProblemSource) -> Self:
@@ -114,6 +115,7 @@ class Trials(Epochs):
     restarts_with_rule = True
     final_reasons = ("diverged",)
     keeps_diverged_state = True
+    is_timed = True
 
     def stop_sentences(self, count: int) -> dict[str, str]:
         return super().stop_sentences(count) | {

@@ -51,7 +51,7 @@ TABS = {
 BUTTONS = {
     "table": {"predict_typed": N_("Predict…"), "Export": N_("Report…")},
     "series": {"Export": N_("Report…")},
-    "plant": {"Export": N_("Report…")},
+    "plant": {"close_loop": N_("Close the loop"), "Export": N_("Report…")},
 }
 MOST_TARGETS_NAMED = 2
 

@@ -34,7 +34,7 @@ class StepView(View):
     def __init__(self, document: Document, numbers: QWidget, step_title: str) -> None:
         super().__init__(document)
         self.step, self.caption = (
-            button(step_title, document.training.step, "small"),
+            button(step_title, document.training.step_once, "small"),
             ShortLabel(look="caption"),
         )
         self.formula = FormulaLabel(document.jobs)

@@ -1,0 +1,1 @@
+"""The views of a control bench: its block diagram, its trial and its arithmetic."""
