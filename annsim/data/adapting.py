@@ -23,7 +23,7 @@ def adapted(data: Dataset, change: Callable[[Dataset], Dataset]) -> Dataset:
     changed = change(data)
     if changed is data:
         return data
-    own, now = _own_setup(data), _setup(changed)
+    own, now = own_setup(data), _setup(changed)
     return changed.but(adaptation=None if own == now else Adaptation(own=own, adapted=now))
 
 
@@ -31,7 +31,7 @@ def as_set_up(data: Dataset) -> Dataset:
     """The data with the user's own roles, lags, split and scaling."""
     if data.adaptation is None:
         return data.recoded() if data.is_edited else data
-    own, table = _own_setup(data), data.table
+    own, table = own_setup(data), data.table
     table = table if table.is_reversed == own.is_reversed else table.turned_round()
     table = table if own.shaping is None else with_shaping_steps(table, own.shaping)
     needed = {name for step in table.steps for name in step.uses}
@@ -49,7 +49,8 @@ def _setup(data: Dataset) -> DataSetup:
     return DataSetup.of(data.table, data.split, data.scaling)
 
 
-def _own_setup(data: Dataset) -> DataSetup:
+def own_setup(data: Dataset) -> DataSetup:
+    """The user's own set-up, which `as_set_up` gives the data."""
     return data.adaptation.own_setup(_setup(data)) if data.adaptation else _setup(data)
 
 

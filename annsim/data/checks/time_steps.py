@@ -104,4 +104,4 @@ def _is_sorted(values: np.ndarray, timeline: Timeline) -> bool:
     """Whether a column of many values mostly goes one way, as a sorted one or a grid's does."""
     steps = values - timeline.earlier(values, 1)
     n_rises, n_falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return n_rises + n_falls > 3 and min(n_rises, n_falls) < 0.25 * (n_rises + n_falls)
+    return bool(n_rises + n_falls > 3 and min(n_rises, n_falls) < 0.25 * (n_rises + n_falls))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from annsim.data.adapting import own_setup
 from annsim.data.coding import AUTOMATIC_SCALINGS, SCALING_TITLES
 from annsim.data.dataset import Dataset
 from annsim.data.split import SUBSET_TITLES, Split, Subset
@@ -39,6 +40,8 @@ def overruling_sentence() -> str:
 def _lags_text(data: Dataset) -> str:
     if not data.is_sequence:
         return _("none…")
+    if own_setup(data).lags == {}:
+        return _("automatic…")
     return _("up to {lag:,}…").format(lag=data.table.longest_lag)
 
 

@@ -79,7 +79,14 @@ def suits_coding(old: Dataset, table: Table) -> bool:
     def uses(table: Table) -> list[object]:
         modelled = [(c.name, c.is_text, c.transform) for c in (*table.inputs, *table.targets)]
         dealing = [c for c in table.columns if c.role in ("group", "split")]
-        return [modelled, len(table.inputs), table.is_sequence, dealing]
+        shaping = [table.series_steps(column) for column in table.columns if column.is_modelled]
+        return [
+            modelled,
+            len(table.inputs),
+            table.is_sequence,
+            dealing,
+            list(filter(None, shaping)),
+        ]
 
     return uses(old.table) == uses(table) and not _first_new_class(old, table)
 

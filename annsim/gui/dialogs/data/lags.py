@@ -4,12 +4,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from annsim.analysis.model.equation import model_equation
-from annsim.data.sequences.lags import as_sequence, parse_steps, steps_text, with_lags
+from annsim.data.adapting import adapted, as_set_up, own_setup
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.lags import (
+    parse_steps,
+    steps_text,
+    with_lags,
+    with_usual_lags,
+    without_lags,
+)
 from annsim.data.table import Table
 from annsim.errors import InputError
+from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.state.data_changes import prepare_and_use
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -18,6 +27,7 @@ from annsim.gui.widgets.controls import small_button
 from annsim.gui.widgets.dialogs import Dialog
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
+from annsim.studies.fitting.open_lags import with_plant_lags
 
 BUTTONS = 10  # lags 0 to 9; longer ones are typed
 DEFAULT_LAGS = (1, 2)
@@ -27,16 +37,26 @@ Steps = tuple[int, ...]
 
 def choose_lags(parent: QWidget, document: Document) -> None:
     """Open the dialog of lags for the project's data, and apply what is chosen."""
-
-    def use(table: Table) -> None:
-        prepare = partial(data.with_table, table)
-        prepare_and_use(document, _("Choose lags"), prepare)
-
-    data = document.project.dataset
+    use = partial(prepare_and_use, document, _("Choose lags"))
+    project = document.project
     try:
-        LagDialog(parent, data.table, document.project.network.is_recurrent, use).open()
+        LagDialog(parent, document.jobs, project.dataset, project.network.is_recurrent, use).open()
     except InputError as error:
         document.refused.emit(str(error))
+
+
+def _with_open_lags(data: Dataset) -> Dataset:
+    """The user's own data with its lags left to annsim, and with those that a network then gets."""
+    own = as_set_up(data)
+    return adapted(with_plant_lags(own.with_table(with_lags(own.table, "auto"))), with_usual_lags)
+
+
+def _with_own_lags(data: Dataset, table: Table) -> Dataset:
+    """The data with the table's lags as the user's own, even if annsim had chosen the same."""
+    changed = data.with_table(table)
+    if not (adaptation := changed.adaptation):
+        return changed
+    return changed.but(adaptation=adaptation.but(own=adaptation.own.but(lags=table.lags)))
 
 
 class LagLine:
@@ -81,14 +101,25 @@ class LagDialog(Dialog):
     """Chooses each column's lags, and shows the equation of the model that they give."""
 
     def __init__(
-        self, parent: QWidget, table: Table, has_state: bool, then: Callable[[Table], object]
+        self,
+        parent: QWidget,
+        jobs: Jobs,
+        data: Dataset,
+        has_state: bool,
+        use: Callable[[Callable[[], Dataset]], object],
     ) -> None:
-        sequence = as_sequence(table)
-        if not table.is_sequence:
+        """`use` is given a function that prepares the data with the chosen lags."""
+        sequence = table = data.table
+        if not table.lags:
             sequence = with_lags(table, min(max(DEFAULT_LAGS), table.n_rows - 1))
         super().__init__(parent, _("Lags"), _("Use these lags"))
-        self._original, self.table, self._has_state, self._then = table, sequence, has_state, then
-        names = [each.name for each in sequence.columns if each.role != "ignored"]
+        self._data, self.table, self._has_state = data, sequence, has_state
+        self._jobs, self._use, self._was_open = jobs, use, own_setup(data).lags == {}
+        self._found: Dataset | None = None  # with the lags that annsim finds
+        self.automatic = QCheckBox(_("Let annsim find the lags"))
+        self.automatic.setChecked(self._was_open)
+        self.automatic.toggled.connect(self._find_if_wanted)
+        names = [each.name for each in sequence.columns if each.is_modelled]
         self.lines: dict[str, LagLine] = {}
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 4, 0, 4)
@@ -104,7 +135,7 @@ class LagDialog(Dialog):
 
         hint = _(
             "The rows are taken as time steps, oldest first, and split in that order. "
-            "Lag 1 is the row before, and lag 0 the present value of an input."
+            "Lag 1 is the step before, and lag 0 the present value of an input."
         )
         self.equation, self.summary = label(wrap=True), label(look="caption", wrap=True)
         self.equation.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -115,10 +146,26 @@ class LagDialog(Dialog):
         )
         if table.is_sequence:
             self.last_row.insertWidget(0, button(_("Not a sequence"), self._remove_lags, "link"))
-        parts = label(hint, "muted", True), listing, divider(), self.equation, self.summary
-        self.setLayout(column(*parts, self.last_row, margin=18, spacing=10))
+        parts = self.automatic, listing, divider(), self.equation, self.summary
+        self.setLayout(
+            column(label(hint, "muted", True), *parts, self.last_row, margin=18, spacing=10)
+        )
         self.setMinimumWidth(digits_width(84))
         self._show()
+        if self._was_open and not table.lags:
+            self._find_if_wanted()
+
+    def _find_if_wanted(self) -> None:
+        self.job.cancel()
+        if not self.automatic.isChecked():
+            self._show()
+            return
+        self.summary.setText(_("Finding the lags…"))
+        self.recompute(self._jobs, "", partial(_with_open_lags, self._data), self._show_found)
+
+    def _show_found(self, found: Dataset | None, reason: str) -> None:
+        self._found, self.table = found, found.table if found else self.table
+        self._show(reason)
 
     def _add_line(self, title: str, names: Sequence[str], look: str) -> LagLine:
         has_input = any(each.role == "input" for each in self.table.named(names))
@@ -138,12 +185,13 @@ class LagDialog(Dialog):
         self._type(names, steps_text(steps))
 
     def _type(self, names: Sequence[str], text: str) -> None:
+        self.automatic.setChecked(False)
         try:
             steps, lags = parse_steps(text), dict(self.table.lags or {})
             for each in self.table.named(names):
                 skips_lag_0 = len(names) > 1 and each.role == "target"  # lag 0 is for the inputs
                 lags[each.name] = tuple(lag for lag in steps if lag or not skips_lag_0)
-            present = {c.name for c in self.table.columns if c.role != "ignored"}
+            present = {c.name for c in self.table.columns if c.is_modelled}
             self.table = with_lags(
                 self.table, {name: lags[name] for name in lags if name in present}
             )
@@ -154,9 +202,9 @@ class LagDialog(Dialog):
 
     def _show(self, reason: str = "") -> None:
         table = self.table
-        lags = {c.name: table.lags_of(c) for c in table.columns if c.role != "ignored"}
+        lags = {c.name: table.lags_of(c) for c in table.columns if c.is_modelled}
         for name, line in self.lines.items():
-            line.show_steps(lags[name])
+            line.show_steps(lags.get(name, ()))
         if self.every is not None:
             shared = set.intersection(*({*steps} - {0} for steps in lags.values()))
             of_inputs = [lags[c.name] for c in table.columns if c.role == "input"]
@@ -169,19 +217,26 @@ class LagDialog(Dialog):
             "The first {count:,} rows only supply past values.",
             table.longest_lag,
         ).format(count=table.longest_lag)
-        notes = [note for note in table.notes if note not in self._original.notes]
+        notes = [note for note in table.notes if note not in self._data.table.notes]
         counts = table.summary(int(table.usable.sum()))
         lines = [counts, history] if table.longest_lag else [counts]
+        if self.automatic.isChecked():
+            notes.append(_("Fit my data tries other lags too, and keeps the best."))
         self.summary.setText("\n".join([*lines, *notes]))
         self.problem.setText(reason or ("" if table.taps else _("Choose at least one lag.")))
         self.accept_button.setEnabled(not self.problem.text())
 
     def _remove_lags(self) -> None:
         super().accept()
-        self._then(self._original.but(lags=None))
+        self._use(lambda: _with_own_lags(self._data, without_lags(self._data.table)))
 
     def accept(self) -> None:
-        if not self.problem.text():
-            super().accept()
-            if self.table != self._original:
-                self._then(self.table)
+        if self.problem.text() or self.job.is_running:
+            return
+        super().accept()
+        data, table, found = self._data, self.table, self._found
+        if not self.automatic.isChecked():
+            if self._was_open or table != data.table:
+                self._use(partial(_with_own_lags, data, table))
+        elif found and not (self._was_open and data.table.lags):
+            self._use(lambda: found)

@@ -17,6 +17,8 @@ from annsim.data.steps.transforms import TransformName
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.pages.data import step_dialogs as asking
+from annsim.gui.pages.data.series_dialog import SeriesDialog
+from annsim.gui.pages.data.series_plot import series_targets
 from annsim.gui.widgets.basic import literal, new_menu
 from annsim.gui.widgets.flow import shortened
 from annsim.gui.widgets.text_width import digits_width
@@ -106,6 +108,8 @@ class TableMenus:
         menu.addSeparator()
         self._add_ordering(menu, self._table.columns[place])
         _add(menu, _("Scatter plot"), partial(self._page.show_scatter, names))
+        if series_targets(self._table):
+            _add(menu, _("Plot over time"), self._page.show_series_plot)
         menu.addSeparator()
         _add(menu, _("Name and unit…"), partial(self.ask_for_name, place))
         if self._grid.shown.is_typed:
@@ -251,6 +255,8 @@ class TableMenus:
             _("A value that means missing…"): partial(self.ask_for_missing_code, [first]),
             _("Exclude rows by a condition…"): partial(self.ask_for_condition, ""),
         }
+        if series_targets(table):
+            commands[_("Season, scale and horizon…")] = self.ask_for_series_steps
         menu = new_menu(page, commands)
         if 0 < (rows := self._grid.selected_rows()).size < table.n_rows:
             step = ExcludedRows(rows=tuple(np.sort(rows).tolist()))
@@ -260,6 +266,9 @@ class TableMenus:
         menu.addSeparator()
         _add(menu, _("Add test rows from a file…"), page.data.choose_test_rows)
         menu.popup(at - QPoint(menu.sizeHint().width(), 0))
+
+    def ask_for_series_steps(self) -> None:
+        self._open(SeriesDialog(self._page, self._jobs, self._grid.shown.data))
 
     def ask_for_missing_code(self, names: list[str]) -> None:
         self._open(asking.MissingCodeDialog(self._page, self._jobs, self._table, names))

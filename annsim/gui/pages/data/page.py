@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QFrame, QSplitter, QStackedLayout
+from PySide6.QtWidgets import QFrame, QSplitter, QStackedLayout, QWidget
 
 from annsim.data.checks.check import Check
 from annsim.data.dataset import Dataset
@@ -22,6 +22,7 @@ from annsim.gui.pages.data.menus import TableMenus
 from annsim.gui.pages.data.order_bar import OrderBar
 from annsim.gui.pages.data.row_order import RowOrder
 from annsim.gui.pages.data.scatter import ColumnScatter
+from annsim.gui.pages.data.series_plot import SeriesPlot, series_targets
 from annsim.gui.pages.data.shown_table import ShownTable
 from annsim.gui.pages.data.side import DataSide
 from annsim.gui.state.data_changes import is_large
@@ -36,6 +37,7 @@ BUTTONS = {
     "scatter": N_("Scatter plot"),
 }
 BUTTONS_WITH_NO_DATA = {"open_data": N_("Open data…")}
+PLOT_PERCENT = 46  # of the height, for a plot under the table
 
 
 class DataPage(Page):
@@ -53,12 +55,16 @@ class DataPage(Page):
         self.cell_edits, self.menus = CellEdits(self.grid, document, data), TableMenus(self)
         self.order_bar = OrderBar(self.menus.exclude_filtered, self._clear_order)
         self.scatter = ColumnScatter(document, self.grid)
+        self.series_plot = SeriesPlot(self.menus.ask_for_series_steps, self._close_series_plot)
+        self._wants_series_plot = True
         self._splitter = QSplitter(
             Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1
         )
         self._splitter.addWidget(self.grid)
         self._splitter.addWidget(self.scatter)
+        self._splitter.addWidget(self.series_plot)
         self.scatter.hide()
+        self.series_plot.hide()
         edge = QFrame()
         edge.setObjectName("rule")
         edge.setFixedWidth(1)
@@ -98,6 +104,8 @@ class DataPage(Page):
                 earlier is not None and is_same_opening and _is_edit_of(earlier.table, data.table)
             )
             self._show_table(data, is_edit)
+            self._wants_series_plot |= not is_edit
+            self._follow_with_series_plot()
             self.side.steps.show_steps(data.table)
             self.side.checks.await_checks(is_large(data.table), is_edit)
             self._checking = self.document.jobs.start(
@@ -180,10 +188,35 @@ class DataPage(Page):
         """Open the scatter plot, of the named columns or else of those that are selected."""
         grid = self.grid
         if self.scatter.isHidden():
-            self.scatter.show()
-            self._splitter.setSizes([self.height() * 54 // 100, self.height() * 46 // 100])
+            self._open_plot(self.scatter)
         whole = filter(grid.is_column_selected, grid.selected_places())
         self.scatter.choose(names or [grid.names[place] for place in whole])
+
+    def _open_plot(self, plot: QWidget) -> None:
+        """Show one of the two plots under the table, in place of the other."""
+        plots, height = (self.scatter, self.series_plot), self.height() * PLOT_PERCENT // 100
+        for each in plots:
+            each.setVisible(each is plot)
+        self._splitter.setSizes([self.height() - height, *(height * (p is plot) for p in plots)])
+
+    def show_series_plot(self) -> None:
+        self._wants_series_plot = True
+        self.scatter.hide()
+        self._follow_with_series_plot()
+
+    def _close_series_plot(self) -> None:
+        self._wants_series_plot = False
+        self.series_plot.hide()
+
+    def _follow_with_series_plot(self) -> None:
+        """A sequence is drawn over time, unless the user has closed that or opened the scatter."""
+        table = self.grid.shown.table
+        if not (self._wants_series_plot and self.scatter.isHidden() and series_targets(table)):
+            self.series_plot.hide()
+            return
+        self.series_plot.show_table(table)
+        if self.series_plot.isHidden():
+            self._open_plot(self.series_plot)
 
     def toggle_scatter(self) -> None:
         if self.scatter.isHidden():
@@ -218,6 +251,8 @@ class DataPage(Page):
             ngettext("{count:,} input", "{count:,} inputs", n_inputs).format(count=n_inputs),
             ngettext("{count:,} target", "{count:,} targets", n_targets).format(count=n_targets),
         ]
+        if table.lags == {} and not n_inputs:  # a series, whose lags are yet to be chosen
+            del counts[0]
         if n_groups:
             groups = ngettext("{count:,} group", "{count:,} groups", n_groups)
             counts.append(groups.format(count=n_groups))

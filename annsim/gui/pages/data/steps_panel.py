@@ -1,6 +1,7 @@
 """The list of the table's steps, each of which can be removed."""
 
 import html
+import math
 import re
 from functools import partial
 
@@ -46,8 +47,12 @@ class StepIcon(QWidget):
             elif isinstance(step, kinds.Correction):  # a pencil
                 corners = (-1, 1), (-0.85, 0.35), (0.5, -1), (1, -0.5), (-0.35, 0.85)
                 painter.drawPolygon([centre + QPointF(*each) * radius for each in corners])
+            elif isinstance(step, kinds.Season):  # a wave
+                across = (eighths / 8 for eighths in range(-8, 9))
+                wave = (QPointF(1.2 * x, 0.6 * math.sin(math.pi * x)) for x in across)
+                painter.drawPolyline([centre + point * radius for point in wave])
             else:
-                sign = "ƒ" if isinstance(step, kinds.Derivation) else "?"
+                sign = {"derivation": "ƒ", "differences": "Δ"}.get(step.kind, "?")
                 if isinstance(step, kinds.Transformation):
                     sign = "√" if step.function == "sqrt" else _("log")
                 font = theme.font(colours.small + (2 if len(sign) == 1 else 0))
@@ -84,6 +89,12 @@ def _remark(step: kinds.Step, table: Table) -> str:
         if unit := table.column(step.column).unit:
             return _("You still see and type it in {unit}").format(unit=unit)
         return _("You still see and type it as it is")
+    if isinstance(step, kinds.Season):
+        if step.series and not step.patterns.any():
+            return _("No season shows in these rows, so this changes nothing")
+        return _("Forecasts get the season back")
+    if isinstance(step, kinds.Differences):
+        return _("Forecasts add the changes up again")
     if isinstance(step, kinds.Correction):
         original = next(each for each in table.originals if each.name == step.column)
         cells = short_listing([original.text_at(row) or "–" for row in step.rows[:5]], 4)
