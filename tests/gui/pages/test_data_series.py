@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def drawn(page):
-    (curve,) = page.series_plot.plot.plot.curves.values()
+    (curve,) = page.series_plot.plot.plot.curves
     return curve.line.getData()[1]
 
 
