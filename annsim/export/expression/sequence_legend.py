@@ -66,5 +66,6 @@ def _on_the_start(start: SequenceStart, has_inputs: bool) -> Iterator[str]:
     if start.seasons:
         yield _("The season follows the state's time, and there is no answer without it.")
         yield time_sentence(table.timeline.spacing)
+        yield _("In the comments, * marks a value that has had its season taken out.")
     if len(start.names) > 1:
         yield from numbered(_("The state's series, which is 0 for any other:"), start.names)
