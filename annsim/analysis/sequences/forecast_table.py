@@ -35,7 +35,7 @@ class ForecastCells:
                     Column(name=_("90% from"), values=low),
                     Column(name=_("90% to"), values=high),
                 ]
-                reach = float(np.fmin.reduce(high - low)) / 20
+                reach = float(np.fmin.reduce(high - low)) / 2
                 reaches |= dict.fromkeys(range(len(columns), len(columns) + 3), reach)
             columns += own
         return cls(part, columns, reaches)
@@ -45,7 +45,7 @@ class ForecastCells:
         return [column.title for column in self.columns]
 
     def text(self, step: int, place: int) -> str:
-        """A cell, with one more digit than its band justifies."""
+        """A cell, with the decimals that give half of the narrowest band two digits."""
         column = self.columns[place]
         if column.is_text or column.missing_at(step):
             return column.text_at(step)

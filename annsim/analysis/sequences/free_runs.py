@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import RIVAL_TITLES, HorizonScores, horizon_scores
 from annsim.analysis.sequence_verdict import free_run_sentence
 from annsim.analysis.sequences.chart import MOST_DOTTED, SequenceChart, Trace, TraceLook, over_time
 from annsim.analysis.sequences.time_scale import TimeScale
 from annsim.analysis.summary import MainScore, rounded
-from annsim.analysis.verdict import models_as_good
 from annsim.data.sequences.back_tests import BackTest, back_test, is_plant, latest_rows
 from annsim.data.split import Subset
 from annsim.data.table import Table
@@ -73,6 +73,12 @@ class FreeRunResults:
         return title.format(count=horizon)
 
     @property
+    def pool(self) -> str:
+        """A few words that say that the scores are of several series, or "" if there is one."""
+        count = len(self.runs.scale.names) if self.runs.scale else 1
+        return _("of all {count:,} series together").format(count=count) if count > 1 else ""
+
+    @property
     def errors(self) -> list[tuple[str, str]]:
         """The title and the error of each rival, and last of the model."""
         titles = {key: _(title) for key, title in RIVAL_TITLES.items()} | {OWN: _("This model")}
@@ -102,14 +108,17 @@ def _simple_rival(scores: HorizonScores) -> str:
     return min(errors, key=errors.__getitem__, default=LAST_VALUE)
 
 
-def linear_link_sentence(project: Project) -> str:
-    """The sentence that says that the model has no hidden neuron, if it is the table's linear."""
+def hidden_neurons_sentence(project: Project) -> str:
+    """What hidden neurons would gain, if the model is the table's linear link. Otherwise ""."""
     table, model = current_table(project), model_in_use(project)
-    if table is None or model is None or model.key != LINEAR or table.model(BEST) is None:
+    if table is None or model is None or model.key != LINEAR:
         return ""
-    if any(each is model for each in models_as_good(project)):
-        return _("This model is a linear link alone: hidden neurons did not do clearly better.")
-    return _("This model is a linear link alone, with no hidden neuron.")
+    if (network := table.model(BEST)) is None or not network.is_complete:
+        return ""
+    theirs, ours = (held_out_predictions(project, each) for each in (network, model))
+    if lead(project.dataset, theirs, ours).is_clear:
+        return _("A network with hidden neurons erred less on these rows.")
+    return _("A network with hidden neurons did not do clearly better.")
 
 
 def free_run_results(project: Project) -> list[FreeRunResults]:

@@ -43,10 +43,12 @@ def _step_response(project: Project, input_name: str, target: str) -> SequenceCh
             facts.insert(0, _("gain {gain}").format(gain=rounded("gain", found.gain)))
     return SequenceChart(
         title=_("Step response"),
-        remark=f"{input_name} {before} → {after}",
-        x_title=_("steps after the jump"),
+        remark=listing(facts),
+        x_title=_("steps after {name} jumps from {before} to {after}").format(
+            name=input_name, before=before, after=after
+        ),
         y_title=table.title_of(target),
-        traces=(Trace(name=listing(facts), x=found.steps, y=found.outputs),),
+        traces=(Trace(x=found.steps, y=found.outputs),),
     )
 
 

@@ -14,6 +14,7 @@ from annsim.i18n import _
 from annsim.value import Integers, Numbers, Value
 
 WHOLE_MINUTE = re.compile(r"(\d:\d\d):00$")
+MIDNIGHT = re.compile(r"[ T]0?0:00$")
 LONGEST_LABEL = 19
 Ticks = list[tuple[float, str]]
 
@@ -109,9 +110,12 @@ def _scale_of(timeline: Timeline) -> TimeScale:
 
 
 def _without_repeated_days(texts: list[str]) -> list[str]:
-    """Times without needless seconds, and without the date where it is that of the one before."""
+    """Times without what is needless: seconds, midnight, or the date of the time before."""
+    texts = [WHOLE_MINUTE.sub(r"\1", text) for text in texts]
+    if all(map(MIDNIGHT.search, texts)):
+        return [MIDNIGHT.sub("", text) for text in texts]
     shortened, last_day = [], None
-    for text in (WHOLE_MINUTE.sub(r"\1", text) for text in texts):
+    for text in texts:
         day, _space, time = text.rpartition(" ")
         shortened.append(time if ":" in time and day == last_day else text)
         last_day = day

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from annsim.analysis.families.plants import plant_inputs, signal_warnings
 from annsim.analysis.sequences.chart import SequenceChart
 from annsim.analysis.sequences.forecast_table import ForecastCells
-from annsim.analysis.sequences.free_runs import FreeRunResults, linear_link_sentence
+from annsim.analysis.sequences.free_runs import FreeRunResults, hidden_neurons_sentence
 from annsim.analysis.sequences.plant_charts import plant_charts
 from annsim.analysis.sequences.season_charts import season_charts
 from annsim.analysis.sequences.series_charts import forecast_chart
@@ -41,7 +41,7 @@ def sequence_summary(project: Project, runs: list[FreeRunResults]) -> Iterator[B
             ]
         )
     where = _("These scores were measured {where}.").format(where=runs[0].runs.remark)
-    yield Paragraph(paragraph_of(filter(None, [where, linear_link_sentence(project)])))
+    yield Paragraph(paragraph_of(filter(None, [where, hidden_neurons_sentence(project)])))
     if is_plant(project.dataset.table):
         yield from (Paragraph(sentence, "warning") for sentence in signal_warnings(project))
 

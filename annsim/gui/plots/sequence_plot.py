@@ -13,7 +13,7 @@ from annsim.analysis.summary import rounded_alike
 from annsim.formatting import short_number
 from annsim.gui.plots.figure import LEAST_SIZE, Figure, figure_of_widget
 from annsim.gui.plots.legend import Legend
-from annsim.gui.plots.plot import Plot, range_of, some_rows
+from annsim.gui.plots.plot import RIGHT_MARGIN, Plot, range_of, some_rows
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
@@ -39,7 +39,7 @@ def colour_of(look: TraceLook) -> str:
         "training": colours.accent,
         "validation": colours.validation,
         "test": colours.test,
-        "other": colours.negative,
+        "other": colours.validation,
     }[look]
 
 
@@ -108,7 +108,8 @@ class _Strip(Plot):
         heights = [np.zeros(int(starts_at_zero))]
         for trace, own in zip(traces, points, strict=True):
             edges = (trace.y, trace.low, trace.high) if trace.sets_range else ()
-            heights += [values[own] for values in edges if values is not None]
+            is_inside = (across[0] <= trace.x[own]) & (trace.x[own] <= across[1])
+            heights += [values[own[is_inside]] for values in edges if values is not None]
         low, high = range_of(*heights)
         room = 0 if all(each.sets_range for each in traces) else WIDER_FOR_ESTIMATES * (high - low)
         limits = 0 if starts_at_zero else low - room, high + room
@@ -126,9 +127,10 @@ class _Strip(Plot):
         self.show_traces([trace], across)
         y = trace.y[_in_sight(trace, *across)]
         ends = np.unique(y[np.isfinite(y)])
-        ends = np.unique(ends[[0, -1]] if ends.size else ends).tolist()
-        labels = rounded_alike(ends, ends[-1] - ends[0]) if ends[1:] else map(short_number, ends)
-        ticks = list(zip(ends, labels, strict=True))
+        ends = np.unique(ends[[0, -1]] if ends.size else ends)
+        is_round = ends.size < 2 or not (ends % 1).any()
+        labels = map(short_number, ends) if is_round else rounded_alike([*ends], np.ptp(ends))
+        ticks = list(zip(ends.tolist(), labels, strict=True))
         self.left.setTicks([ticks])
         self.left.fit_width_to(text for _at, text in ticks)
 
@@ -228,7 +230,9 @@ class SequencePlot(QWidget):
             closest = np.diff([at for at, _text in ticks]).min(initial=np.inf)
             if closest / np.ptp(self.in_sight) * room >= widest + 1.5 * small:
                 break
-        plot.bottom.setTicks([ticks] if ticks else None)
+        last = self.in_sight[1] - (widest / 2 - RIGHT_MARGIN) / max(room, 1) * np.ptp(self.in_sight)
+        uncut = [(at, text) for at, text in ticks if at <= last or chart.x_labels]
+        plot.bottom.setTicks([uncut] if ticks else None)
 
     def _show_legend(self, chart: SequenceChart) -> None:
         entries, shapes = [], []

@@ -76,7 +76,7 @@ def test_the_forecast_is_drawn_listed_and_copied_with_its_dates_and_band(start_a
 def test_the_linear_link_is_named_and_hidden_neurons_are_one_click_away(start_annsim, sales):
     user = start_annsim(sales)
     summary = summary_of(user, SeriesSummary)
-    assert "linear link alone" in summary.linear.text() and len(sales.network.layers) == 2
+    assert "linear link alone" in summary.verdict.text() and len(sales.network.layers) == 2
     user.click(summary.to_hidden)
     summary = summary_of(user, SeriesSummary)
     assert len(user.project.network.layers) == 3 and not summary.to_hidden.isVisible()

@@ -9,7 +9,7 @@ from annsim.analysis.scores.disclosure import disclosure
 from annsim.analysis.sequences.free_runs import (
     FreeRunResults,
     free_run_results,
-    linear_link_sentence,
+    hidden_neurons_sentence,
 )
 from annsim.analysis.summary import MainScore, ModelLines, main_scores, model_lines
 from annsim.analysis.verdict import Verdict, folds_sentence, verdicts
@@ -48,7 +48,7 @@ class TableFindings:
     method: str = ""  # how the rows were held out
     disclosure: str = ""
     free_runs: dict[str, FreeRunResults] = field(default_factory=dict)  # of a sequence, by target
-    linear_link: str = ""  # a sentence, if a sequence's model has no hidden neuron
+    hidden_neurons: str = ""  # what they would gain, if a sequence's model has none
 
     @property
     def target_names(self) -> list[str]:
@@ -100,7 +100,7 @@ def _find(project: Project) -> TableFindings:
         method=folds_sentence(project),
         disclosure=disclosure(data.table),
         free_runs=runs,
-        linear_link=linear_link_sentence(project) if runs else "",
+        hidden_neurons=hidden_neurons_sentence(project) if runs else "",
     )
 
 

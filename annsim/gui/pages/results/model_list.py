@@ -26,7 +26,7 @@ LINE_HEIGHT = 2.46  # in units of the font size
 SIDE = 8  # pixels before the first column and after the last
 FEWEST_TICKS, MOST_TICKS = 4, 6  # that room is made for; rounding may leave half of them
 WILD = 3  # the scale ends at this many times the first model's error, however bad another is
-NAME_SHARE, SCALE_SHARE = 11, 10  # of the room that the numbers leave
+NAME_SHARE, SCALE_SHARE = 13, 10  # of the room that the numbers leave
 
 
 def _scale_end(lines: list[ModelLine]) -> float:

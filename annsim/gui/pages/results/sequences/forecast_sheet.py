@@ -1,6 +1,7 @@
 """A forecast's steps as a table, in which future inputs can be typed."""
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 
 from annsim.analysis.sequences.forecast_table import ForecastCells
 from annsim.data import typed_cells
@@ -66,9 +67,11 @@ class ForecastSheet(Spreadsheet):
             self.viewport().update()  # dataChanged would wipe the cell that is being typed
         else:
             self.cells.show_cells(shown.headings, range(1, shape[0] + 1), self._text)
-            self.horizontalHeader().setStretchLastSection(False)  # while they are measured
-            self.fit_columns()
-            self.horizontalHeader().setStretchLastSection(True)
+            self.fit_columns(self.viewport().width())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns(self.viewport().width())
 
     def _text(self, step: int, place: int) -> str:
         return self._shown.text(step, place) if self._shown else ""

@@ -55,9 +55,9 @@ class PlantSummary(SequenceSummary):
         self._add_controls()
         # What is done next with the model, such as controlling it, goes beside the main score.
         self.next_steps = row(self.scores[0], spacing=GAP)
-        top = row(self.run, column(self.next_steps, self.compared, None, spacing=GAP), spacing=GAP)
-        top.setStretch(0, 5)
-        top.setStretch(1, 4)
+        top = row(self.run, column(self.next_steps, self.compared, spacing=GAP), spacing=GAP)
+        top.setStretch(0, 8)
+        top.setStretch(1, 7)
         below = row(self.step, self.steady, self.residuals, spacing=GAP)
         layout = column(self.headline, top, below, spacing=GAP)
         layout.setStretchFactor(top, 3)
@@ -73,15 +73,15 @@ class PlantSummary(SequenceSummary):
         self.scorer = button(_("Score another record…"), self._choose_record, "small")
         self.closer = button(_("Back to the log"), lambda: self._take_record(None), "small")
         self.run.add_controls(self.closer, self.scorer)
-        self.input = SmallChoice(_("Input"), 8)
+        self.input = SmallChoice(_("Input"), 10)
         self.input.textActivated.connect(self._choose_input)
         self.mode = Switch({"step": _("One step"), "free": _("Free run")})
         self.mode.buttons["free"].setChecked(True)
         self.mode.switched.connect(self._follow)
-        self.run.plots.top_row.addWidget(self.mode)
-        self.step.add_controls(self.input)
-        for control in (self.closer, self.input):
-            control.hide()
+        for control in (self.input, self.mode):
+            self.run.plots.top_row.addWidget(control)
+        self.closer.hide()
+        self.input.hide()
 
     def _follow(self) -> None:
         if (free := self._findings.free_runs) is None:

@@ -25,7 +25,7 @@ class SeriesSummary(SequenceSummary):
         self.refitter.setToolTip(tip(_("Choose and score the models on forecasts of this length")))
         self.models.add_controls(self.refitter)
         for card in self.scores:
-            card.setFixedHeight((self.compared.height() - GAP) // 2)
+            card.setFixedHeight((self.compared.minimumHeight() - GAP) // 2)
         scores = row(column(*self.scores, spacing=GAP), self.compared, spacing=GAP)
         scores.setStretch(0, 2)
         scores.setStretch(1, 5)

@@ -15,7 +15,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, label, row
 from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle
 from annsim.gui.widgets.tables.spreadsheet import CopyableTable
-from annsim.i18n import _, paragraph_of
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project.values.model_table import BEST
 
 if TYPE_CHECKING:
@@ -58,9 +58,9 @@ class SequenceSummary(QWidget):
         self._window, self._findings = window, findings
         self.verdict = label(look="verdict", wrap=True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.warnings, self.linear = label(look="alarm", wrap=True), label(look="muted")
+        self.warnings, self.gain = label(look="alarm", wrap=True), label(look="muted")
         self.to_hidden = button("", partial(window.fitting.choose, BEST), "link")
-        self._offer = boxed(row(self.linear, self.to_hidden, None))
+        self._offer = boxed(row(self.gain, self.to_hidden, None))
         self.headline = row(4, column(self.verdict, self._offer, self.warnings, spacing=1))
         self.scores = [ScoreCard() for _place in range(n_scores)]
         self.models, self.rivals = ModelsCard(window.figures), RivalsCard(window)
@@ -69,8 +69,8 @@ class SequenceSummary(QWidget):
         self.compared = QStackedWidget()
         self.compared.addWidget(self.models)
         self.compared.addWidget(self.rivals)
-        self.models.setFixedHeight(self.models.height_for(LINES_IN_SIGHT))
-        self.compared.setFixedHeight(self.models.height())
+        self.models.setSizePolicy(self.rivals.sizePolicy())
+        self.compared.setMinimumHeight(self.models.height_for(LINES_IN_SIGHT))
 
     def show_headline(self, results: FreeRunResults, warnings: Sequence[str] = ()) -> None:
         """Say how good some runs were, and offer hidden neurons if the model has none."""
@@ -78,8 +78,8 @@ class SequenceSummary(QWidget):
         assert found is not None
         is_own = results is self._findings.free_runs
         self.verdict.setText(chosen.verdict.sentence if chosen and is_own else results.sentence)
-        self.linear.setText(found.linear_link)
-        self._offer.setVisible(bool(found.linear_link))
+        self.gain.setText(found.hidden_neurons)
+        self._offer.setVisible(bool(found.hidden_neurons))
         for line in lines.lines if lines else ():
             if line.key == BEST:
                 self.to_hidden.setText(_("Use {value}").format(value=line.title))
@@ -95,7 +95,7 @@ class SequenceSummary(QWidget):
             card.setVisible(len(scores) > 1)
         if chosen and lines and results is self._findings.free_runs:
             self.models.show_lines(lines)
-            self.models.remark.setText(results.score_title)
+            self.models.remark.setText(listing(filter(None, [results.score_title, results.pool])))
             self.compared.setCurrentWidget(self.models)
         else:
             self.rivals.show_results(results)
