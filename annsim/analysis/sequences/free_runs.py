@@ -76,7 +76,7 @@ class FreeRunResults:
     def pool(self) -> str:
         """A few words that say that the scores are of several series, or "" if there is one."""
         count = len(self.runs.scale.names) if self.runs.scale else 1
-        return _("of all {count:,} series together").format(count=count) if count > 1 else ""
+        return _("all {count:,} series together").format(count=count) if count > 1 else ""
 
     @property
     def errors(self) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ import numpy as np
 from annsim.analysis.families import plants
 from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook
 from annsim.analysis.summary import rounded
-from annsim.i18n import _, listing
+from annsim.i18n import _, joined
 from annsim.project.project import Project
 
 
@@ -43,7 +43,7 @@ def _step_response(project: Project, input_name: str, target: str) -> SequenceCh
             facts.insert(0, _("gain {gain}").format(gain=rounded("gain", found.gain)))
     return SequenceChart(
         title=_("Step response"),
-        remark=listing(facts),
+        remark=joined(facts, " · "),
         x_title=_("steps after {name} jumps from {before} to {after}").format(
             name=input_name, before=before, after=after
         ),

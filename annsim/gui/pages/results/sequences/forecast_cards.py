@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import shiboken6
 from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from annsim.analysis.sequences.chart import SequenceChart
@@ -33,7 +34,8 @@ if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
 
 LONGEST_SLIDE, MOST_NOTES = 100, 3
-CHART_SHARE, FEW_COLUMNS = 2, 5  # the chart is this many times as wide as a table of few columns
+CHART_SHARE = 2  # the chart is this many times as wide as the table, if the table then fits
+TABLE_MARGINS = 3 * GAP  # for the card's edges and a scroll bar
 
 
 class ForecastRequest(NamedTuple):
@@ -93,8 +95,6 @@ class ForecastCards(QWidget):
         self._hint.setIndent(8)
         self.numbers.add_below(self._hint)
         self._cards = row(self.chart, self.numbers, spacing=GAP)
-        self._cards.setStretch(0, CHART_SHARE)
-        self._cards.setStretch(1, 1)
         self.setLayout(self._cards)
         self.sheet.planned.connect(lambda steps: self._ask(steps=steps))
         self.sheet.refused.connect(self._show_problem)
@@ -181,8 +181,7 @@ class ForecastCards(QWidget):
         part = found.parts[series]
         self.sheet.show_forecast(ForecastCells.of(part), series)
         self._hint.setVisible(bool(part.inputs))
-        is_narrow = self.sheet.cells.columnCount() <= FEW_COLUMNS
-        self._cards.setStretch(1, 1 if is_narrow else CHART_SHARE)
+        self._share_width()
         self.series.offer(series_titles([each.name for each in found.parts]))
         self.series.setCurrentIndex(series)
         self.series.setVisible(len(found.parts) > 1)
@@ -190,6 +189,17 @@ class ForecastCards(QWidget):
             with QSignalBlocker(control):
                 if control.value() != len(part.values):
                     control.setValue(len(part.values))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Give the table the room that its columns need, up to half."""
+        room = max(self.width() - GAP, 0)
+        needed = sum(self.sheet.fitted_widths) + self.sheet.verticalHeader().sizeHint().width()
+        table = min(max(needed + TABLE_MARGINS, round(room / (1 + CHART_SHARE))), room // 2)
+        self._cards.setStretch(0, room - table)
+        self._cards.setStretch(1, table)
 
     def _show_problem(self, sentence: str) -> None:
         self.problem.setText(sentence)

@@ -15,7 +15,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, label, row
 from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle
 from annsim.gui.widgets.tables.spreadsheet import CopyableTable
-from annsim.i18n import _, listing, paragraph_of
+from annsim.i18n import _, joined, paragraph_of
 from annsim.project.values.model_table import BEST
 
 if TYPE_CHECKING:
@@ -95,7 +95,9 @@ class SequenceSummary(QWidget):
             card.setVisible(len(scores) > 1)
         if chosen and lines and results is self._findings.free_runs:
             self.models.show_lines(lines)
-            self.models.remark.setText(listing(filter(None, [results.score_title, results.pool])))
+            self.models.remark.setText(
+                joined(filter(None, [results.score_title, results.pool]), " · ")
+            )
             self.compared.setCurrentWidget(self.models)
         else:
             self.rivals.show_results(results)
