@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from annsim.analysis.families.control import ControlResult
-from annsim.analysis.scores.control import STATUS_TITLES
+from annsim.analysis.scores.control import STATUS_TITLES, TrialScores
 from annsim.bench.bench import GAIN_NAMES, Bench
 from annsim.formatting import percent, short_number
 from annsim.i18n import _, listing, ngettext
@@ -13,7 +13,7 @@ MOST_LISTED = 12  # levels or changes in one sentence
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class TextTable(NamedTuple):
+class WordedTable(NamedTuple):
     """Headings and rows of finished text."""
 
     headings: list[str]
@@ -26,14 +26,14 @@ def plant_sentence(bench: Bench) -> str:
         return _("The plant is {equation}.").format(equation=bench.equation)
     if bench.kind == "model":
         return _("The plant is a model that was identified from a log, and runs free.")
-    above, below = _polynomial(bench.numerator or ()), _polynomial(bench.denominator or ())
+    above, below = polynomial_text(bench.numerator or ()), polynomial_text(bench.denominator or ())
     sentence = _("The plant is G(s) = {ratio}.")
     if bench.dead_time:
         sentence = _("The plant is G(s) = {ratio}, with a dead time of {time:g} s.")
     return sentence.format(ratio=f"{above}/{below}", time=bench.dead_time)
 
 
-def _polynomial(coefficients: Sequence[float]) -> str:
+def polynomial_text(coefficients: Sequence[float]) -> str:
     """A polynomial in s, in brackets unless it is a number."""
     terms = []
     for power, number in zip(range(len(coefficients) - 1, -1, -1), coefficients, strict=True):
@@ -79,33 +79,37 @@ def named_numbers(numbers: Mapping[str, object]) -> str:
     return listing(f"{name} = {text}" for name, text in zip(numbers, texts, strict=True))
 
 
-def results_table(results: Sequence[ControlResult]) -> TextTable:
-    """A row of scores for each controller."""
+def results_table(results: Sequence[ControlResult]) -> WordedTable:
+    """A row of scores for each controller that has taken a step."""
+    return WordedTable(score_headings(), [score_texts(each) for each in results if each.scores])
+
+
+def score_headings() -> list[str]:
     headings = [_("controller"), _("status"), _("cost"), _("÷ hindsight")]
-    headings += ["IAE", "ISE", "ITAE", _("effort"), _("at a limit")]
-    rows = []
-    for result in results:
-        if (scores := result.scores) is None:
-            continue
-        ratio = short_number(None) if result.cost_ratio is None else f"{result.cost_ratio:.2f}"
-        sums = map(short_number, (scores.iae, scores.ise, scores.itae, scores.effort))
-        at_limit = short_number(None) if scores.saturated is None else percent(scores.saturated)
-        status = _(STATUS_TITLES[scores.status])
-        rows.append([_title(result), status, short_number(scores.cost), ratio, *sums, at_limit])
-    return TextTable(headings, rows)
+    return [*headings, "IAE", "ISE", "ITAE", _("effort"), _("at a limit")]
 
 
-def gains_table(results: Sequence[ControlResult]) -> TextTable:
+def score_texts(result: ControlResult) -> list[str]:
+    """A controller's row under `score_headings`. It has no status until its trial is complete."""
+    scores, unknown = result.scores or TrialScores("stable"), short_number(None)
+    ratio = unknown if result.cost_ratio is None else f"{result.cost_ratio:.2f}"
+    sums = map(short_number, (scores.iae, scores.ise, scores.itae, scores.effort))
+    at_limit = unknown if scores.saturated is None else percent(scores.saturated)
+    status = _(STATUS_TITLES[scores.status]) if result.trace.is_complete else unknown
+    return [_title(result), status, short_number(scores.cost), ratio, *sums, at_limit]
+
+
+def gains_table(results: Sequence[ControlResult]) -> WordedTable:
     """The gains with which each PID ended, in the plant's units."""
     rows = [
         [_title(result), *map(short_number, gains.values())]
         for result in results
         if (gains := result.gains)
     ]
-    return TextTable([_("controller"), *GAIN_NAMES], rows)
+    return WordedTable([_("controller"), *GAIN_NAMES], rows)
 
 
-def jumps_table(result: ControlResult) -> TextTable:
+def jumps_table(result: ControlResult) -> WordedTable:
     """How one controller followed each jump of the reference."""
     bench = result.trace.bench
     headings = [_("time, s"), _("to level"), _("overshoot"), _("rise, s"), _("settling, s")]
@@ -119,7 +123,7 @@ def jumps_table(result: ControlResult) -> TextTable:
         ]
         for jump in (result.scores and result.scores.steps) or ()
     ]
-    return TextTable([*headings, _("final error")], rows)
+    return WordedTable([*headings, _("final error")], rows)
 
 
 def _title(result: ControlResult) -> str:

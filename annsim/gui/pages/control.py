@@ -2,11 +2,11 @@
 
 from types import MappingProxyType
 
-import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from annsim.analysis.families.control import ControlResult
-from annsim.formatting import in_seconds
+from annsim.analysis.families.control_tables import jumps_table
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.pages.base import Page
 from annsim.gui.pages.results.card import GAP, Commands, ResultCard, table_commands
@@ -14,48 +14,48 @@ from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.system import theme
 from annsim.gui.views.control.picture import TrialPicture, TrialPictures, verdict_or_state
-from annsim.gui.views.control.scores import COLUMNS, ControllerTable
+from annsim.gui.views.control.scores import MEANINGS, ControllerTable
 from annsim.gui.views.control.trial import TrialView
 from annsim.gui.widgets.basic import column, label, row
-from annsim.gui.widgets.tables.numbers import NumberTable
+from annsim.gui.widgets.tables.model import RIGHT, CellStyle
+from annsim.gui.widgets.tables.view import TextTable
 from annsim.i18n import N_, _, paragraph_of
 from annsim.project.project import Project
 from annsim.project.suitability import is_on_bench
-
-JUMP_COLUMNS = {
-    "overshoot": N_("overshoot, %"),
-    "rise": N_("rise, s"),
-    "settling": N_("settling, s"),
-    "final_error": N_("final error"),
-}
 
 
 class JumpsCard(ResultCard):
     """How one controller followed each jump of the reference."""
 
     def __init__(self, figures: FigureCommands) -> None:
-        table = NumberTable(_("Step responses"))
+        table = TextTable(_("Step responses"))
         super().__init__("", "", table, self._menu)
         self.table, self._figures = table, figures
-        self.table.setProperty("look", "bare")
-        self._rows: list[list[str | float]] = []
+        self._lines: list[list[str]] = []
+        table.cell_padding = table.heading_padding = 8
+        table.setProperty("look", "bare")
+        table.setProperty("numbers", True)
+        table.show_as_list(theme.current().small + 10)
+        table.cells.heading_look = lambda _column: CellStyle(alignment=RIGHT)
 
     def show_result(self, title: str, result: ControlResult) -> None:
-        jumps = (result.scores and result.scores.steps) or ()
-        times = [each.at * result.trace.bench.sample_time for each in jumps]
-        columns = {
-            _(heading): np.array([getattr(each, name) for each in jumps], float)
-            for name, heading in JUMP_COLUMNS.items()
-        }
+        headings, rows = jumps_table(result)
+        self._lines = [headings, *rows]
         self.title.setText(title.upper())
-        self.table.show_numbers(_("jump at"), lambda line: in_seconds(times[line]), columns)
-        lines = zip(times, *(each.tolist() for each in columns.values()), strict=True)
-        numbers = [["" if np.isnan(value) else value for value in line] for line in lines]
-        self._rows = [[_("jump at"), *columns], *numbers]
+        self.table.cells.show_cells(
+            headings,
+            range(len(rows)),
+            lambda line, place: rows[line][place],
+            lambda _line, _place: CellStyle(alignment=RIGHT),
+        )
+        self.table.fit_columns(self.table.viewport().width())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.table.fit_columns(self.table.viewport().width())
 
     def _menu(self) -> Commands:
-        rows = self._rows
-        return table_commands(self._figures, _("Step responses"), lambda: rows, lambda: rows)
+        lines = self._lines
+        return table_commands(self._figures, _("Step responses"), lambda: lines, lambda: lines)
 
 
 class ControlResultsPage(Page):
@@ -83,7 +83,7 @@ class ControlResultsPage(Page):
         self.jumps = [JumpsCard(figures) for _each in range(3)]
         remark = _(
             "Below is the response to each jump of the reference. The rise is from 10% to 90%, "
-            "settling is to within 2%, and a blank was never reached."
+            "and settling is to within 2%."
         )
         jumps = row(*self.jumps, spacing=GAP)
         words = column(self.headline, self.detail, self.warning, spacing=4)
@@ -122,6 +122,6 @@ class ControlResultsPage(Page):
         for texts, result in zip(
             shown[1:], self._picture.scored if self._picture else (), strict=True
         ):
-            numbers = [result.as_json().get(name) for name in list(COLUMNS)[2:]]
+            numbers = [result.as_json().get(name) for name in list(MEANINGS)[2:]]
             exact.append([*texts[:2], *("" if each is None else each for each in numbers)])
         return table_commands(self._figures, _("Scores"), lambda: shown, lambda: exact)

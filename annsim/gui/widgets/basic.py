@@ -28,9 +28,11 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.gui.widgets.text_width import text_width
+from annsim.gui.widgets.wrapped_line import WrappedLine
 from annsim.i18n import _
 
 Part = QWidget | QLayout | int | None  # an int is a gap, and None is stretch
+TextField = QLineEdit | WrappedLine
 LINE_EDIT_MARGINS, COMBO_MARGINS = 6, 2  # pixels that Qt needs beside the text and its cursor
 
 
@@ -64,7 +66,7 @@ def literal(text: str) -> str:
 def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> None:
     def click() -> None:
         # A click leaves the focus where it is, so typed text must be entered first.
-        if isinstance(typing := QApplication.focusWidget(), QLineEdit) and typing.isModified():
+        if isinstance(typing := QApplication.focusWidget(), TextField) and typing.isModified():
             typing.clearFocus()
         on_click()
 

@@ -16,11 +16,13 @@ from annsim.gui.widgets.basic import (
     FittedLineEdit,
     ShortLabel,
     Slider,
+    TextField,
     boxed,
     column,
     row,
     tip,
 )
+from annsim.gui.widgets.wrapped_line import WrappedLine
 from annsim.i18n import _
 from annsim.value import Value
 
@@ -170,7 +172,7 @@ class Form(QWidget):
             box = QCheckBox()
             box.clicked.connect(lambda: self._commit(entry.name, box.isChecked()))
             return box
-        line = FittedLineEdit(SAMPLE_NUMBER)
+        line = WrappedLine() if entry.marks.get("wraps") else FittedLineEdit(SAMPLE_NUMBER)
         line.editingFinished.connect(lambda: self._commit_text(entry, line))
         return line
 
@@ -187,7 +189,7 @@ class Form(QWidget):
         slider.valueChanged.connect(moved)
         return slider
 
-    def _commit_text(self, entry: FormField, line: QLineEdit) -> None:
+    def _commit_text(self, entry: FormField, line: TextField) -> None:
         if not line.isModified():
             return
         line.setModified(False)
@@ -214,7 +216,7 @@ class Form(QWidget):
                 editor.setCurrentIndex(editor.findData(value))
             elif isinstance(editor, QCheckBox):
                 editor.setChecked(value)
-            elif isinstance(editor, QLineEdit) and not editor.isModified():
+            elif isinstance(editor, TextField) and not editor.isModified():
                 editor.setText(_as_text(entry, value))
                 editor.setCursorPosition(0)
             if (slider := self.sliders.get(name)) and not slider.isSliderDown():

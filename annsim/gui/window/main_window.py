@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
-    QLineEdit,
     QMainWindow,
     QMenuBar,
     QStackedWidget,
@@ -45,7 +44,7 @@ from annsim.gui.system import theme
 from annsim.gui.system.language import set_window_language
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
-from annsim.gui.widgets.basic import Slot, boxed, button, column, literal
+from annsim.gui.widgets.basic import Slot, TextField, boxed, button, column, literal
 from annsim.gui.window.canvas_cover import CanvasCover
 from annsim.gui.window.page_stack import NetworkPage, PageStack, first_page
 from annsim.gui.window.start_page import StartPage
@@ -269,7 +268,7 @@ class MainWindow(QMainWindow):
 
     def _run(self, group: Group, declared: Action) -> None:
         # A number that has been typed but not entered must count, as in Train just after typing.
-        if isinstance(typing := QApplication.focusWidget(), QLineEdit) and not declared.keeps_focus:
+        if isinstance(typing := QApplication.focusWidget(), TextField) and not declared.keeps_focus:
             typing.clearFocus()
         if group.shows_network:
             self.show_page("network")

@@ -108,7 +108,7 @@ class ControllerRaceDialog(QDialog):
     def _show(self, race: ControlRace) -> None:
         self.race, entrants = race, race.entrants
         self._ranked = sorted(
-            range(len(entrants)), key=lambda i: (not entrants[i].is_stable, entrants[i].cost)
+            range(len(entrants)), key=lambda i: (not entrants[i].holds, entrants[i].cost)
         )
         self.table.show_results([*(entrants[i] for i in self._ranked), *race.pids], lit=-1)
         self.table.selectRow(0)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 
 from annsim.analysis.families.control import trace_of
+from annsim.analysis.families.control_tables import polynomial_text
 from annsim.bench.bench import GAIN_NAMES, Bench
 from annsim.data.cells import Cell
 from annsim.formatting import in_seconds, signed_number
@@ -33,20 +34,7 @@ BLOCK, PLANT = QRectF(244, 115, 136, 46), QRectF(560, 90, 186, 90)
 MAIN_CARD, IDENTIFIER_CARD = QRectF(212, 1, 200, 88), QRectF(4, 1, 170, 88)
 SUM, SUM_RADIUS, SENSOR = QPointF(142, LINE), 13, 772
 TEXT, MOST_CHANGES_NAMED = 13, 2
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 Align = Qt.AlignmentFlag
-
-
-def polynomial_text(coefficients: Sequence[float]) -> str:
-    """A polynomial in s, such as "40s² + 14s + 1"."""
-    terms = []
-    for power, value in zip(range(len(coefficients))[::-1], coefficients, strict=True):
-        variable = "s" + str(power).translate(SUPERSCRIPTS) if power > 1 else "s" * power
-        if value:
-            factor = "" if abs(value) == 1 and power else f"{abs(value):g}"
-            terms.append(f"{'−' if value < 0 else '+'} {factor}{variable}")
-    text = " ".join(terms)
-    return text[2:] if text.startswith("+") else text.replace(" ", "", 1)
 
 
 def draw_reference(painter: QPainter, place: QRectF, bench: Bench) -> None:
@@ -287,8 +275,10 @@ class _Diagram:
         bench, size, middle = self._picture.bench, TEXT + 1, place.center()
         above, power = polynomial_text(bench.numerator or ()), ""
         if bench.dead_time:
-            factor = "" if above == "1" else f"({above}) " if " " in above else f"{above} "
+            factor = "" if above == "1" else f"{above} "
             above, power = f"{factor}e", f"−{bench.dead_time:g}s"
+        else:
+            above = above.strip("()")
         raised = QFontMetricsF(theme.font(size - 4)).horizontalAdvance(power) + 2
         width = min(
             QFontMetricsF(theme.font(size)).horizontalAdvance(above) + 1, place.width() - raised
@@ -299,7 +289,7 @@ class _Diagram:
             middle.x(),
             middle.y() + 14,
             place.width(),
-            polynomial_text(bench.denominator or ()),
+            polynomial_text(bench.denominator or ()).strip("()"),
             size=size,
         )
         self._painter.setPen(QPen(QColor(self._colours.text), 1))
