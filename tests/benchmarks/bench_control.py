@@ -1,4 +1,4 @@
-"""A closed-loop step of each controller, and the tuning of each preset."""
+"""A closed-loop step of each controller, and the tuning of each preset, in processor time."""
 
 import time
 
@@ -78,7 +78,8 @@ def main():
             peer = {"python-control": with_python_control(project)}
         title = f"{name}: a trial of {BENCH.steps:,} steps"
         goal = 100 if name == "pid" else 20
-        times = side_by_side(title, {"annsim": with_annsim(project), **peer}, goal=goal)
+        contenders = {"annsim": with_annsim(project), **peer}
+        times = side_by_side(title, contenders, goal=goal, clock=time.process_time)
         step, most = 1e6 * times["annsim"] / BENCH.steps, MOST_MICROSECONDS.get(name, 5)
         print(f"  A step takes {step:.3f} µs, goal {most} µs{'' if step <= most else '  MISSED'}")
     print("\nSeconds to prepare a preset: both PIDs (goal 1 s), and all that predictive needs")

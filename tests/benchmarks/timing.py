@@ -9,17 +9,17 @@ ROUNDS, SECONDS_PER_ROUND = 7, 0.3
 SPINNING = 0.2  # seconds for which one library's idle threads may still take a core from the next
 
 
-def _seconds(work, count):
-    started = time.perf_counter()
+def _seconds(work, count, clock):
+    started = clock()
     work(count)
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def repeated(job, *arguments):
     return lambda count: [job(*arguments) for _ in range(count)][-1]
 
 
-def side_by_side(title, contenders, most=10**9, goal=None, threads=1):
+def side_by_side(title, contenders, most=10**9, goal=None, threads=1, clock=time.perf_counter):
     """Print each contender's median time, and return them all.
 
     `work(count)` repeats its job. `goal` is the least that the fastest peer's time should be, as a
@@ -30,14 +30,14 @@ def side_by_side(title, contenders, most=10**9, goal=None, threads=1):
         for name, work in contenders.items():
             work(1)
             count = 1
-            while count < most and _seconds(work, count) < SECONDS_PER_ROUND / 2:
+            while count < most and _seconds(work, count, clock) < SECONDS_PER_ROUND / 2:
                 count = min(2 * count, most)
             counts[name] = count
         times = {name: [] for name in contenders}
         for _ in range(ROUNDS):
             for name, work in contenders.items():
                 time.sleep(SPINNING if threads > 1 else 0)
-                times[name].append(_seconds(work, counts[name]) / counts[name])
+                times[name].append(_seconds(work, counts[name], clock) / counts[name])
     medians = {name: statistics.median(found) for name, found in times.items()}
     print(f"\n{title}")
     for name, seconds in medians.items():

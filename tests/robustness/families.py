@@ -9,11 +9,14 @@ from annsim.data.column import Column
 from annsim.data.examples.generators import RandomPatterns
 from annsim.data.table import Table
 from annsim.project.edits import setup
+from annsim.project.edits.control import with_controller
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project, Sticky
 from annsim.project.runs import past_runs
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.bench_sources import open_bench
+from tests.rules.control.benches import DELAYED
 
 MOST_ROWS = 60
 # Before it is stable, and after it has found a tour.
@@ -72,7 +75,26 @@ def paused():
     return trainer.snapshot()
 
 
+def _part_way(bench, controller):
+    trainer = Trainer(with_controller(open_bench(bench), controller))
+    trainer.advance(25)
+    return trainer.snapshot()
+
+
+def control():
+    """Inside a trial, with an identifier and the past of a loop to remember."""
+    return _part_way(DELAYED.but(steps=60, load=[(9, 0.1)], gain=[(30, 2)]), "drnn_pid")
+
+
+def control_of_model():
+    u = np.random.default_rng(0).uniform(0, 1, MOST_ROWS)
+    log = {"u": u, "y": np.convolve(u, [0, 1, 0.5, 0.2])[:MOST_ROWS]}
+    model = annsim.fit(log, "y", lags={"u": [1], "y": [1]}, hidden=2, rule="trainlm", epochs=9)
+    return _part_way({"model": model, "steps": 60}, "predictive")
+
+
 BUILDERS = {each.__name__: each for each in (feedforward, automatic, lesson, paused)}
+ON_A_BENCH = {each.__name__: each for each in (control, control_of_model)}
 TEMPLATE_OF = {
     "single_layer": "perceptron",
     "radial": "rbf_kmeans",
@@ -84,10 +106,11 @@ TEMPLATE_OF = {
     "map": "sofm",
     "art": "art1",
 }
-FAMILIES = [*BUILDERS, *TEMPLATE_OF]
+FAMILIES = [*BUILDERS, *TEMPLATE_OF]  # those with a table
 
 
 @cache
 def project_of(name):
     """`name` is a family's or a template's."""
-    return BUILDERS[name]() if name in BUILDERS else from_template(TEMPLATE_OF.get(name, name))
+    build = (BUILDERS | ON_A_BENCH).get(name)
+    return build() if build else from_template(TEMPLATE_OF.get(name, name))

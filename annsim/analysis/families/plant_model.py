@@ -10,6 +10,7 @@ from annsim.analysis.scores.sequences import sequence_scores
 from annsim.bench.model import PlantModel, PlantTap
 from annsim.data.coding import NumberCoding
 from annsim.data.sequences.timeline import Timeline
+from annsim.data.units import name_and_unit, same_unit
 from annsim.errors import InputError
 from annsim.formatting import short_number
 from annsim.i18n import _
@@ -20,11 +21,12 @@ from annsim.stored_text import reworded
 
 N_HELD_INPUTS = 7
 CLEARLY_WORSE = 1.01  # a linear network equals the linear model only to within its training
+NEGLIGIBLE = 1e-3  # of the target's range: an RMSE that no comparison makes matter
 # A model's first trial: where its levels lie in the range of steady outputs, and its length.
 LEVEL_SHARES = (0.8, 0.55, 0.3, 0.2, 0.5, 0.7) * 2
 USUAL_STEPS = 1200
 # The seconds in the unit of a log's clock. Any other unit is taken for seconds.
-SECONDS_IN = {"ms": 0.001, "毫秒": 0.001, "min": 60, "分": 60, "分钟": 60, "h": 3600, "小时": 3600}
+SECONDS_IN = {"ms": 0.001, "毫秒": 0.001, "min": 60, "h": 3600, "d": 86400}
 
 
 def why_no_plant(project: Project) -> str:
@@ -108,14 +110,16 @@ def _sample_time(timeline: Timeline) -> float:
     spacing, clock = timeline.spacing, timeline.clock
     if spacing is None or clock is None or spacing.unit not in ("number", "second"):
         return 1
-    return spacing.size * (SECONDS_IN.get(clock.unit.lower(), 1) if spacing.unit == "number" else 1)
+    unit = name_and_unit(clock)[1] if spacing.unit == "number" else "s"
+    return spacing.size * next((n for name, n in SECONDS_IN.items() if same_unit(name, unit)), 1)
 
 
 def model_warnings(model: PlantModel, limits: tuple[float, float]) -> list[str]:
     """Sentences on why a controller that suits this model may not suit the real plant."""
     sentences = [reworded(sentence) for sentence in model.warnings]
     own, linear = model.free_run_rmse, model.linear_free_run_rmse
-    if linear is not None and (own is None or own > CLEARLY_WORSE * linear):
+    floor = NEGLIGIBLE * (model.target.highest - model.target.lowest)
+    if linear is not None and (own is None or own > max(CLEARLY_WORSE * linear, floor)):
         sentence = _(
             "Running free, this model is worse than a linear one: its RMSE is {own}, against "
             "{linear}. Train it for a free run, or use the linear model as the plant."

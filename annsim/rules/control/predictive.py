@@ -27,6 +27,7 @@ from annsim.rules.control.problem import ClosedLoop
 from annsim.rules.control.search import compass_search
 from annsim.rules.control.signals import assess_cost
 from annsim.rules.control.tuning import tuning_trials
+from annsim.rules.problems import ProblemSource
 from annsim.rules.run_arrays import new_run
 from annsim.rules.settings import RESTARTS
 
@@ -98,6 +99,13 @@ class PredictiveControl(Controller):
 
     def practice_key(self, network: Network) -> str:
         return " ".join([super().practice_key(network), *(str(getattr(self, n)) for n in BASES)])
+
+    def is_prepared(self, source: ProblemSource) -> bool:
+        """A damaged file may have lost the tuned settings, and then they are tuned again."""
+        practice = source.preparation and source.preparation.practice
+        found = practice.numbers if practice else {}
+        is_whole = all(low <= found.get(name, -1) <= high for name, (low, high) in RANGES.items())
+        return is_whole and super().is_prepared(source)
 
     def practise(
         self, problem: ClosedLoop, weights: np.ndarray, control: JobControl

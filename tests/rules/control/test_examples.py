@@ -22,6 +22,7 @@ from annsim.project.runs.preparing import prepared
 from annsim.rules.control.identifier import practise_identifier
 from annsim.rules.control.loop_tests import loop_response, plant_record
 from annsim.rules.control.networks import CONTROLLER, IDENTIFIER, PID, PREDICTOR, TUNER, places_of
+from annsim.rules.control.predictive import BASES
 from annsim.rules.control.problem import ClosedLoop
 from tests.support import SHARED
 
@@ -42,6 +43,7 @@ def as_given(example, run):
     bench, shared, own = Bench(**example["bench"]), example["given"], dict(run["given"])
     main, identifier = own.pop("weights", []), own.pop("identifier", [])
     numbers = {"usual_slope": own.pop("usual_slope", 0)}
+    numbers |= {name: own[name] for name in BASES if name in own}
     project = with_control_settings(control_project(bench, run["controller"]), own | {"epochs": 1})
     network, weights = project.network, np.zeros(project.network.n_weights)
     main_layers = [name for part in (TUNER, CONTROLLER, PREDICTOR) for name in part[1:]]
