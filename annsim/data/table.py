@@ -214,6 +214,15 @@ class Table(Value):
         """Where each row lies in time, if the rows are taken as time steps."""
         return Timeline.of(self.columns, self.spacing, self.excluded)
 
+    @cached_property
+    def clock_names(self) -> tuple[str, ...]:
+        """The names of the columns that give a sequence its time. A joined clock has them all."""
+        if not self.is_sequence or (clock := self.timeline.clock) is None:
+            return ()
+        ignored = [column.name for column in self.columns if column.role == "ignored"]
+        parts = (name for name in ignored if f" {name} " in f" {clock.name} ")
+        return (clock.name,) if clock.name in ignored else tuple(parts)
+
     def series_steps(self, column: Column) -> SeriesSteps:
         """A column's seasons and differences. They only apply while the rows are time steps."""
         return SeriesSteps.of(column, self.steps if self.is_sequence else ())

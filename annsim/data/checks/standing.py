@@ -10,6 +10,8 @@ def still_stands(guess: Check, table: Table) -> bool:
     """Whether a guess still bears on the table, and none of its remedies has been applied."""
     try:
         roles = [column.role for column in table.named(guess.columns)]
+        if guess.kind == "ignored_column" and set(guess.columns) <= set(table.clock_names):
+            return False
         if guess.kind in ("ignored_column", "time_column"):
             return set(roles) == {"ignored"}
         if guess.kind == "stacked":

@@ -27,11 +27,6 @@ def time_checks(table: Table) -> list[Check]:
     return [*repeats, *_break_checks(table, clock)]
 
 
-def _columns_of(table: Table, clock: Column) -> tuple[str, ...]:
-    """The clock's name, unless it was joined from several columns."""
-    return (clock.name,) if clock.name in table.spellings else ()
-
-
 def _are_many(table: Table) -> bool:
     return table.timeline.repeats.size > (1 - REGULAR_SHARE) * table.n_rows
 
@@ -58,7 +53,7 @@ def _repeat_checks(table: Table, clock: Column) -> Iterator[Check]:
         kind="same_time",
         title=_("Rows with the same time"),
         sentence=sentence.format(name=clock.name, row=rows[0] + 1, time=clock.text_at(rows[0])),
-        columns=_columns_of(table, clock),
+        columns=table.clock_names[:1],
         rows=tuple(rows[:MOST_ROWS]) if remedies else (),
         remedies=remedies,
     )
@@ -81,7 +76,7 @@ def _uneven_check(table: Table, clock: Column) -> Check:
         kind="uneven_time",
         title=_("A date cannot be read") if rows else _("Uneven times"),
         sentence=sentence,
-        columns=_columns_of(table, clock),
+        columns=table.clock_names[:1],
         rows=rows,
     )
 
@@ -116,7 +111,7 @@ def _break_checks(table: Table, clock: Column) -> Iterator[Check]:
             sentence=sentence.format(
                 name=clock.name, count=count, time=clock.text_at(before[is_gap][0])
             ),
-            columns=_columns_of(table, clock),
+            columns=table.clock_names[:1],
             rows=tuple(after[is_gap][:MOST_ROWS].tolist()),
             is_handled=True,
         )
@@ -127,7 +122,7 @@ def _break_checks(table: Table, clock: Column) -> Iterator[Check]:
             kind="restart",
             title=_("The time starts again"),
             sentence=sentence.format(name=clock.name, row=rows[0] + 1),
-            columns=_columns_of(table, clock),
+            columns=table.clock_names[:1],
             rows=tuple(rows),
             is_handled=True,
         )

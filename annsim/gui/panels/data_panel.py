@@ -33,7 +33,9 @@ from annsim.i18n import _, listing
 MOST_NAMES = 4
 
 
-def overruling_sentence() -> str:
+def overruling_sentence(data: Dataset) -> str:
+    if own_setup(data).lags == {}:
+        return _("annsim chose the lags, and any steps that you did not add.")
     return _("This network overrules some of your set-up. The next network gets your own again.")
 
 
@@ -119,7 +121,7 @@ class DataPanel(QWidget):
         self.page_link.setProperty("small", True)
         layout.addLayout(row(self.page_link, None))
         if data.adaptation is not None:
-            layout.addWidget(label(overruling_sentence(), "caption", wrap=True))
+            layout.addWidget(label(overruling_sentence(data), "caption", wrap=True))
 
         if table.n_rows > 1 and (table.targets or len(table.taps) == 1):
             self.lags = button(_lags_text(data), self._choose_lags, "link")

@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEve
 from PySide6.QtWidgets import QHeaderView
 
 from annsim.gui.pages.data import paint
-from annsim.gui.pages.data.shown_table import ROLE_TITLES
 from annsim.gui.system import theme
 from annsim.i18n import _
 
@@ -58,7 +57,10 @@ class ColumnHeader(QHeaderView):
         """Where a column's role is shown, as a button."""
         line, role = line_of(self.area_of(place), CHIP), self._grid.shown.columns[place].role
         font = theme.font(theme.current().small, bold=role == "target")
-        width = QFontMetrics(font).horizontalAdvance(_(ROLE_TITLES[role])) + 1.5 * line.height()
+        width = (
+            QFontMetrics(font).horizontalAdvance(self._grid.shown.role_title(place))
+            + 1.5 * line.height()
+        )
         return QRectF(line.right() + 1 - width, line.top(), width, line.height())
 
     def adder(self) -> QRectF:
@@ -139,7 +141,9 @@ class ColumnHeader(QHeaderView):
         paint.draw_arrow(painter, QPointF(chip.right() - radius - 1, chip.center().y()), ink)
         painter.setFont(theme.font(colours.small, bold=is_target))
         painter.setPen(ink)
-        painter.drawText(chip.adjusted(radius - 1, 0, 0, 0), paint.LEFT, _(ROLE_TITLES[role]))
+        painter.drawText(
+            chip.adjusted(radius - 1, 0, 0, 0), paint.LEFT, self._grid.shown.role_title(place)
+        )
 
     def _paint_histogram(self, painter: QPainter, place: int) -> None:
         colours, shown, area = theme.current(), self._grid.shown, self.area_of(place)

@@ -57,6 +57,11 @@ class ShownTable:
             return None
         return former if (former := original.text_at(row)) != column.text_at(row) else None
 
+    def role_title(self, place: int) -> str:
+        """A column's role in a word. The clock of a sequence is ignored only as an input."""
+        column = self.columns[place]
+        return _("time") if column.name in self.table.clock_names else _(ROLE_TITLES[column.role])
+
     def caption(self, place: int) -> str:
         """The line under a column's name: its unit, formula, transform or number of classes."""
         column = self.columns[place]
@@ -80,7 +85,7 @@ class ShownTable:
     def about_column(self, place: int) -> str:
         """A column in words, for its tooltip and for screen readers."""
         column, profile = self.columns[place], self.profile(place)
-        facts = [_(ROLE_TITLES[column.role]), self.caption(place)]
+        facts = [self.role_title(place), self.caption(place)]
         if profile.ends and not column.is_text:
             low, high = map(profile.number_text, profile.ends)
             facts.append(_("from {low} to {high}").format(low=low, high=high))
