@@ -1,6 +1,7 @@
 """Draws the lessons' thumbnails, the README's animation and the manual's screenshots.
 
-Run it with `./dev pictures`, or name some of them: a lesson's id, `animation` or `tour`.
+Run it with `./dev pictures`, or name some of them: a lesson's id, `animation`, `tour` or
+`sequences`.
 """
 
 import sys
@@ -43,6 +44,7 @@ POSES = {
     "bp-robust-error": (1, "curve"),
     "delta-rule": (2, "curve"),
     "elman-memory": (0, CANVAS),
+    "free-run-training": (1, "tracking"),
     "ga-bp": (0, "fitness"),
     "history": (1, "regions"),
     "hopfield-continuous": (0, "landscape"),
@@ -52,6 +54,7 @@ POSES = {
     "neuron": (3, CANVAS),
     "perceptron-xor": (1, "regions"),
     "rbf-hybrid": (2, "centres"),
+    "seasonal-sales": (2, "tracking"),
     "second-order": (0, "error"),
 }
 
@@ -93,6 +96,14 @@ def take(widget, name):
     widget.grab().save(str(PICTURES / f"{name}.png"), quality=0)
 
 
+def take_sequences(window):
+    for lesson_id, name in ("seasonal-sales", "forecast"), ("free-run-training", "plant"):
+        show(window, Student(catalogue.open_lesson(lesson_id)).press(3))
+        window.show_results("summary")
+        settle(window)
+        take(window, name)
+
+
 def take_tour(window):
     show(window, Project())
     window.show_start_page()
@@ -123,11 +134,13 @@ def main(wanted):
     window.show()
     QCursor.setPos(1599, 959)  # out of the window, where it lights nothing up
     for lesson_id in wanted or catalogue.lessons():
-        if lesson_id not in ("tour", "animation"):
+        if lesson_id not in ("tour", "animation", "sequences"):
             draw_thumbnail(window, lesson_id)
     if "animation" in wanted or not wanted:
         record(window, PICTURES / "annsim.webp")
         window.resize(1366, 768)
+    if "sequences" in wanted or not wanted:
+        take_sequences(window)
     if "tour" in wanted or not wanted:
         take_tour(window)
     window.close_without_asking()

@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 
+from annsim.analysis.families.plants import steady_outputs
 from annsim.analysis.scores.metrics import metrics
 from annsim.analysis.summary import model_lines
 from annsim.project.compared_models import model_in_use
-from annsim.project.values.model_table import LAST_SEASON, LINEAR
+from annsim.project.values.model_table import BEST, LAST_SEASON, LINEAR
 
 
 def on_test_rows(project):
@@ -56,3 +58,7 @@ def test_free_run_training(lesson):
     assert free["free_run_rmse"] == pytest.approx(0.3, rel=0.1)
     assert len(projects[2].network.layers) == 2
     assert 1.15 * free["free_run_rmse"] < linear["free_run_rmse"] < one_step["free_run_rmse"]
+    fitted = lesson.press(3)
+    assert fitted.stage.rule.runs_free and model_in_use(fitted).key == BEST
+    steady = steady_outputs(fitted)
+    assert steady.outputs == pytest.approx(2 * np.tanh(3 * steady.levels), abs=0.25)

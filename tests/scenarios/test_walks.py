@@ -131,9 +131,8 @@ def test_a_plant_is_identified_from_its_log_and_forecast(user, tmp_path):
     user.click(page.tabs, page.tabs.tabRect(0).center())
     user.settle()
     summary = page.findChild(PlantSummary)
-    for mode, key in ("step", "rmse"), ("free", "free_run_rmse"):
-        user.click(summary.mode.buttons[mode])
-        assert float(summary.scores[0].value.score.value) == pytest.approx(test[key], rel=0.01)
+    shown = [float(card.value.score.value) for card in summary.scores]
+    assert shown == pytest.approx([test["free_run_rmse"], test["rmse"]], rel=0.01)
     assert "repeating the last value" in summary.verdict.text()
 
 

@@ -14,7 +14,7 @@ from annsim.analysis.summary import MainScore, rounded
 from annsim.data.sequences.back_tests import BackTest, back_test, is_plant, latest_rows
 from annsim.data.split import Subset
 from annsim.data.table import Table
-from annsim.i18n import N_, _, ngettext
+from annsim.i18n import N_, _
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.model import Model
 from annsim.project.prediction.free_run import SequenceRecord
@@ -33,6 +33,7 @@ ROWS_REMARKS = {  # by the subset of the rows that the runs went through
     Subset.validation: N_("on the validation rows, which guided the training"),
     Subset.training: N_("on the training rows, which flatter the model"),
 }
+LEAD_IN = 0.5  # of a plant's scored steps: so many more are in sight before them
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,9 @@ class FreeRunResults:
     def score_title(self) -> str:
         if not (horizon := self.scores.horizon):
             return _("RMSE, running free")
-        title = ngettext("RMSE, {count:,} step ahead", "RMSE over {count:,} steps ahead", horizon)
-        return title.format(count=horizon)
+        if horizon == 1:
+            return _("RMSE, one step ahead")
+        return _("RMSE over {count:,} steps ahead").format(count=horizon)
 
     @property
     def pool(self) -> str:
@@ -169,7 +171,10 @@ def _runs_chart(
     ]
     columns = {n: s.column.but(values=s.values[timeline.slots]) for n, s in record.signals.items()}
     inputs = [columns[each.name] for each in table.sources if each.role == "input"]
-    return over_time(title, timeline, columns[target], traces, inputs)
+    chart = over_time(title, timeline, columns[target], traces, inputs)
+    x, first = TimeScale.of(timeline).x, slots.min()
+    lead_in = first - round(LEAD_IN * (x.size - first))
+    return chart.but(x_range=(x[lead_in], x[-1])) if lead_in > 0 and is_plant(table) else chart
 
 
 def _by_step_chart(table: Table, scores: HorizonScores) -> SequenceChart:

@@ -22,7 +22,8 @@ MOST_DRAWN = 1200  # points of one curve
 MOST_STRIPS = 3  # of inputs
 FEWEST_SHOWN = 10  # time steps, when zoomed in
 ZOOM_PER_NOTCH = 1.3
-MAIN_SHARE, INPUT_SHARE, AXIS_SHARE = 7, 2, 2  # of the height
+STRIP_SHARE = 0.17  # of the height, for each input
+LOW = 16  # font sizes: a chart of less height has no room for the title of its time axis
 BAND_OPACITY, WIDER_FOR_ESTIMATES = 0.18, 0.06
 RIVALS = ("linear", "last_value", "last_season")
 MOST_JOINED = 200  # points of a line that is drawn whole; a longer one is quicker in pieces
@@ -99,7 +100,7 @@ class _Strip(Plot):
         super().__init__()
         self.curves: list[_TraceItems] = []
         self._styles: list[tuple[TraceLook, bool]] = []  # of those
-        self.setMinimumSize(150, 40)
+        self.setMinimumSize(150, 30)
 
     def show_traces(
         self, traces: Sequence[Trace], across: tuple[float, float], starts_at_zero: bool = False
@@ -152,7 +153,7 @@ class SequencePlot(QWidget):
         self.top_row = row(6, self.legend)  # to which a control may be added
         self.top_row.setStretchFactor(self.legend, 1)
         self._parts = column(self.top_row, spacing=0)
-        self._parts.addWidget(self.plot, MAIN_SHARE)
+        self._parts.addWidget(self.plot, 1)
         self.setLayout(self._parts)
         self.legend.setVisible(has_legend)
         self.plot.viewport().installEventFilter(self)
@@ -194,16 +195,16 @@ class SequencePlot(QWidget):
         for strip, trace in zip(self.strips, inputs, strict=True):
             strip.show_input(trace, across)
         plots, names = [self.plot, *self.strips], [chart.y_title, *(t.name for t in inputs)]
+        is_low = bool(inputs) and self.height() < LOW * theme.current().normal
         for plot, name in zip(plots, names, strict=True):
             plot.setAccessibleName(name or chart.title)
-            plot.name_axes(chart.x_title if plot is plots[-1] else "", name)
+            plot.name_axes(chart.x_title if plot is plots[-1] and not is_low else "", name)
             plot.showAxis("bottom", plot is plots[-1])
             plot.getPlotItem().layout.setRowFixedHeight(4, 0 if plot is plots[-1] else 6)
         widest = max(plot.left.maximumWidth() for plot in plots)
         for plot in plots:  # so that a time lies at the same place in each
             plot.left.setWidth(widest)
-        self._parts.setStretchFactor(plots[-1], INPUT_SHARE + AXIS_SHARE)
-        self._parts.setStretchFactor(self.plot, MAIN_SHARE)
+        self._share_height()
         self._label_axis(chart, plots[-1], self.width() - widest)
         self._show_legend(chart)
         self.drawn.emit()
@@ -216,8 +217,16 @@ class SequencePlot(QWidget):
             self.strips.append(strip := _Strip())
             strip.viewport().installEventFilter(self)
             self._parts.addWidget(strip)
+
+    def _share_height(self) -> None:
+        """Give each strip room for its two labels, and the last one room for the axis too."""
+        room = self.height() - self.top_row.sizeHint().height()
+        each = round(max(STRIP_SHARE * room, 2.6 * theme.current().normal))
         for strip in self.strips:
-            self._parts.setStretchFactor(strip, INPUT_SHARE)
+            own = each + (round(strip.bottom.maximumHeight()) if strip is self.strips[-1] else 0)
+            self._parts.setStretchFactor(strip, own)
+            room -= own
+        self._parts.setStretchFactor(self.plot, max(room, each))
 
     def _label_axis(self, chart: SequenceChart, plot: Plot, room: float) -> None:
         """Label the x axis with as many dates or names as fit, if it has any."""

@@ -52,6 +52,10 @@ def summary_of(user, kind):
     return summary
 
 
+def number(text):
+    return float(text.replace(",", ""))
+
+
 def cells_of(table):
     cells = table.cells
     return [[cells.text(r, c) for c in range(cells.columnCount())] for r in range(cells.n_rows)]
@@ -64,7 +68,7 @@ def test_the_forecast_is_drawn_listed_and_copied_with_its_dates_and_band(start_a
     assert ahead.line.getData()[1][1:] == pytest.approx(sales.forecast())
     assert not ahead.band.path().isEmpty()
     dates, *numbers = zip(*cells_of(cards.sheet), strict=True)
-    values, low, high = (np.array([float(n.replace(",", "")) for n in c]) for c in numbers)
+    values, low, high = (np.array([*map(number, cells)]) for cells in numbers)
     assert (dates[0], dates[-1]) == ("2026-01-01", "2026-12-01")
     assert values == pytest.approx(sales.forecast(), abs=0.5)
     assert (low < values).all() and (values < high).all()
@@ -144,7 +148,7 @@ def test_one_step_shows_the_predictions_of_the_test_rows(start_annsim, lagged):
     predicted = lagged.predict(lagged.data.table)[test]
     assert summary.run.plots.chart.traces[-1].y == pytest.approx(predicted)
     error = np.sqrt(np.mean((lagged.data.table.column("y").values[test] - predicted) ** 2))
-    assert float(summary.scores[0].value.score.value) == pytest.approx(error, rel=0.01)
+    assert float(summary.scores[1].value.score.value) == pytest.approx(error, rel=0.01)
     assert [name for name, _error in cells_of(summary.rivals.table)] == [
         "Last value",
         "Linear model",
@@ -192,6 +196,29 @@ def test_a_forecast_follows_the_inputs_that_are_typed(start_annsim, lagged, tmp_
         cards.sheet.undone.emit()
     user.settle()
     assert np.array_equal(cards.found.as_array()[:20], held)
+
+
+def test_future_inputs_are_read_from_a_file(start_annsim, tank, tmp_path):
+    (tmp_path / "plan.csv").write_text("valve\n" + "4\n" * 30, encoding="utf-8")
+    user = start_annsim(tank)
+    cards = on_tab(user, "forecast")
+    user.click(cards.opener)
+    user.give_file(tmp_path / "plan.csv")
+    user.settle()
+    user.settle()
+    assert cards.steps.value() == 30 and cards.chart.plots.chart.inputs[0].y[-1] == 4
+    assert number(cells_of(cards.sheet)[-1][1]) == pytest.approx(steady_level(4), rel=0.02)
+
+
+def test_a_lessons_button_makes_the_automatic_fit(start_annsim):
+    user = start_annsim()
+    user.window.files.open_lesson("seasonal-sales")
+    user.settle()
+    user.click(user.window.lesson_panel.buttons[3])
+    user.settle()
+    user.settle()
+    assert user.window.results_page.findChild(SeriesSummary).isVisible()
+    assert user.project.lesson is not None
 
 
 def test_a_planned_class_that_was_never_seen_is_taken_back(start_annsim):

@@ -118,7 +118,7 @@ class ForecastCards(QWidget):
         self.series.activated.connect(lambda number: self._ask(series=number))
         self.opener = small_button(
             _("Go on from a file…"),
-            _("Rows at its end that have no target give the planned inputs."),
+            _("It may hold newer rows, the inputs that you plan, or both."),
         )
         self.opener.clicked.connect(self._choose_rows)
         caption = label(_("Steps ahead"), "caption")

@@ -1,6 +1,6 @@
 """The summary of a plant's model: its runs, and what it says of the plant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import shiboken6
@@ -9,6 +9,8 @@ from annsim.analysis.families.plants import plant_inputs, signal_warnings
 from annsim.analysis.sequences.free_runs import FreeRunResults
 from annsim.analysis.sequences.plant_charts import PlantCharts, plant_charts
 from annsim.analysis.sequences.plant_runs import SecondRecord, one_step_results
+from annsim.analysis.summary import MainScore
+from annsim.data.split import Subset
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.pages.results.card import GAP
@@ -39,11 +41,19 @@ class PlantPicture:
     second: SecondRecord | None
 
 
+def _one_step_score(step: FreeRunResults, free: FreeRunResults) -> MainScore:
+    """The score one step ahead, which names its rows if they are not those of the free run."""
+    score = step.main_scores[0]
+    if step.scores.subset == Subset.training != free.scores.subset:
+        return replace(score, title=_("RMSE, one step ahead, on training rows"))
+    return score
+
+
 class PlantSummary(SequenceSummary):
     """The runs beside their scores, over the step response, steady output and residuals."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings, n_scores=1)
+        super().__init__(window, findings)
         self._input, self._target = "", findings.target  # copies for the job to read
         self._record: Table | None = None
         self._opening = window.document.opening
@@ -53,9 +63,8 @@ class PlantSummary(SequenceSummary):
             ChartCard(each, window.figures) for each in titles
         )
         self._add_controls()
-        # What is done next with the model, such as controlling it, goes beside the main score.
-        self.next_steps = row(self.scores[0], spacing=GAP)
-        top = row(self.run, column(self.next_steps, self.compared, spacing=GAP), spacing=GAP)
+        scores = column(row(*self.scores, spacing=GAP), self.compared, spacing=GAP)
+        top = row(self.run, scores, spacing=GAP)
         top.setStretch(0, 8)
         top.setStretch(1, 7)
         below = row(self.step, self.steady, self.residuals, spacing=GAP)
@@ -95,9 +104,11 @@ class PlantSummary(SequenceSummary):
         one_step = picture.one_step if picture else []
         if picture and picture.second and self._record is not None:
             free, one_step = self._of_target(picture.second.free) or free, picture.second.one_step
-        shown = (self.mode.chosen == "step" and self._of_target(one_step)) or free
+        step = self._of_target(one_step)
+        shown = step if step and self.mode.chosen == "step" else free
         self.show_headline(free, picture.warnings if picture else [])
-        self.show_scores(shown)
+        self.show_scores([free.main_scores[0], *([_one_step_score(step, free)] if step else [])])
+        self.show_models(shown)
         self.closer.setVisible(self._record is not None)
         strips = [each for each in shown.runs.inputs if each.column == self.input.currentText()]
         self.run.show_chart(shown.runs.but(inputs=tuple(strips) or shown.runs.inputs[:1]))

@@ -18,7 +18,7 @@ class SeriesSummary(SequenceSummary):
     """The forecast and its numbers, over the scores, the models and the error by step ahead."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings, n_scores=2)
+        super().__init__(window, findings)
         self.forecast = ForecastCards(window, findings)
         self.by_step = ChartCard(_("Error by step ahead"), window.figures)
         self.refitter = button("", self._fit_for_steps, "small")
@@ -42,7 +42,8 @@ class SeriesSummary(SequenceSummary):
     def _follow(self) -> None:
         if (results := self._findings.free_runs) is not None:
             self.show_headline(results)
-            self.show_scores(results)
+            self.show_scores(results.main_scores)
+            self.show_models(results)
             self.by_step.show_chart(results.by_step)
         self._offer_refit()
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annsim.analysis.sequences.free_runs import FreeRunResults
+from annsim.analysis.summary import MainScore
 from annsim.gui.pages.results.card import ResultCard, ScoreCard
 from annsim.gui.pages.results.findings import FindingsFollower
 from annsim.gui.pages.results.models_card import ModelsCard
@@ -53,7 +54,7 @@ class RivalsCard(ResultCard):
 class SequenceSummary(QWidget):
     """The headline, the main scores and the models. A subclass lays them out among its charts."""
 
-    def __init__(self, window: "MainWindow", findings: FindingsFollower, n_scores: int) -> None:
+    def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
         super().__init__()
         self._window, self._findings = window, findings
         self.verdict = label(look="verdict", wrap=True)
@@ -62,7 +63,7 @@ class SequenceSummary(QWidget):
         self.to_hidden = button("", partial(window.fitting.choose, BEST), "link")
         self._offer = boxed(row(self.gain, self.to_hidden, None))
         self.headline = row(4, column(self.verdict, self._offer, self.warnings, spacing=1))
-        self.scores = [ScoreCard() for _place in range(n_scores)]
+        self.scores = [ScoreCard(), ScoreCard()]
         self.models, self.rivals = ModelsCard(window.figures), RivalsCard(window)
         self.models.footer.hide()
         self.models.list.chosen.connect(window.fitting.choose)
@@ -86,13 +87,14 @@ class SequenceSummary(QWidget):
         self.warnings.setText(paragraph_of(filter(None, [found.disclosure, *warnings])))
         self.warnings.setVisible(bool(self.warnings.text()))
 
-    def show_scores(self, results: FreeRunResults) -> None:
-        """Show the scores of some runs, beside the table of models if they are its runs."""
-        chosen, lines, scores = self._findings.chosen, self._findings.lines, results.main_scores
+    def show_scores(self, scores: Sequence[MainScore]) -> None:
         for card, score in zip(self.scores, scores, strict=False):
             card.show_score(score)
-        for card in self.scores[1:]:
-            card.setVisible(len(scores) > 1)
+        self.scores[1].setVisible(len(scores) > 1)
+
+    def show_models(self, results: FreeRunResults) -> None:
+        """Show the table of models if some runs are its own, and otherwise their rivals."""
+        chosen, lines = self._findings.chosen, self._findings.lines
         if chosen and lines and results is self._findings.free_runs:
             self.models.show_lines(lines)
             self.models.remark.setText(
