@@ -11,10 +11,14 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from annsim.bench.presets import preset_bench
 from annsim.data.examples.generators import Spirals
 from annsim.gui.application import configure
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.window.main_window import MainWindow
+from annsim.project.edits.control import control_project
+from annsim.project.edits.setup import with_settings
+from annsim.project.runs.preparing import prepared
 from annsim.studies.fitting.fit import build
 from tests.support import project_for
 
@@ -35,6 +39,14 @@ def workloads():
     yield project_for(Spirals().generate(), [8, 8], "adam", **ENDLESS)
     yield made_up(1797, 64, 64, 10, "adam")
     yield made_up(10_000, 784, 128, 10, "adam")
+    yield from benches()
+
+
+def benches():
+    """Trials in which the tuned PID swings, which is the most to draw."""
+    for controller, steps in (("bp_pid", 1200), ("drnn_pid", 1200), ("neuron_pid", 100_000)):
+        bench = preset_bench("gain_rises").but(steps=steps, gain=[(steps // 3, 3)])
+        yield with_settings(prepared(control_project(bench, controller)), {"epochs": 10**12})
 
 
 class FrameCounter(QObject):
@@ -61,6 +73,12 @@ def steps_of(project):
     return project.run.memory.steps
 
 
+def size_of(project):
+    if project.bench:
+        return f"{project.stage.rule.name:11}{project.bench.steps:7,} steps"
+    return f"{project.network.sizes:12}{project.data.table.n_rows:7,} rows"
+
+
 def measure(project):
     headless = project.train(time=SECONDS / 2)
     window = MainWindow()
@@ -83,7 +101,7 @@ def measure(project):
     live = (steps_of(document.project) - first) / seconds
     assert document.training.is_running
     print(
-        f"  {project.network.sizes:12}{project.data.table.n_rows:7,} rows"
+        f"  {size_of(project)}"
         f"{counter.frames / seconds:6.0f} frames/s"
         f"   longest pause {np.diff(ticks).max() * 1000:3.0f} ms"
         f"   {live / (steps_of(headless) / headless.run.seconds):4.0%} of headless speed"

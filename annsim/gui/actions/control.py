@@ -1,8 +1,15 @@
 """Commands that begin a control bench."""
 
-from annsim.analysis.families.plant_model import why_no_plant
 from annsim.gui.actions.base import FILE, NETWORK, Action, Group
+from annsim.gui.state.document import Document
 from annsim.i18n import N_
+
+
+def _has_sequence_model(document: Document) -> bool:
+    """Whether to offer it. A model that cannot be a plant is then refused with the reason."""
+    project = document.project
+    return project.trained and project.data is not None and project.data.is_sequence
+
 
 GROUPS = (
     Group(
@@ -19,7 +26,7 @@ GROUPS = (
                 "close_loop",
                 N_("Close the loop"),
                 lambda w: w.benches.close_loop(),
-                enabled=lambda d: not why_no_plant(d.project),
+                enabled=_has_sequence_model,
             )
         ],
     ),

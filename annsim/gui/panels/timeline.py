@@ -27,7 +27,8 @@ class Timeline(QFrame):
         self.place = SteadyLabel("caption", position.format(epoch=88_888, last=88_888))
         self.back = button(_("Step back"), document.rewind.step_back)
         self.brancher = button(_("Branch here"), document.rewind.branch)
-        layout = row(label(_("Rewind"), "muted"), self.place, self.back, self.brancher, spacing=8)
+        self._caption = label(look="muted")
+        layout = row(self._caption, self.place, self.back, self.brancher, spacing=8)
         layout.insertWidget(1, self.slider, 1)
         layout.setContentsMargins(14, 2, 10, 6)
         self.setLayout(layout)
@@ -40,7 +41,9 @@ class Timeline(QFrame):
         self._follow()
 
     def _set_tips(self) -> None:
-        words = self._document.project.stage.rule.clock.words
+        clock = self._document.project.stage.rule.clock
+        words = clock.words
+        self._caption.setText(_(words.counter) if clock.is_timed else _("Rewind"))
         rewind, back, branch = _(words.rewind_tip), _(words.back_tip), _(words.branch_tip)
         self.slider.setAccessibleName(rewind)
         self.back.setToolTip(tip(back))

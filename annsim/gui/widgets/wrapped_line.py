@@ -18,6 +18,7 @@ class WrappedLine(QPlainTextEdit):
         self.document().setDocumentMargin(1)
         self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
         self._fit_height()
+        self.setModified(False)  # which setting the margin has made it
 
     def _fit_height(self) -> None:
         lines = min(max(self.document().lineCount(), 1), MOST_LINES)

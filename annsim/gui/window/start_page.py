@@ -45,9 +45,7 @@ def _picture(paths: str) -> QWidget:
 
 
 def _large_card(title: str, summary: str, picture: str, on_click: Then) -> Card:
-    words = column(
-        None, label(title, "figure"), label(summary, "muted", wrap=True), None, spacing=3
-    )
+    words = column(label(title, "figure"), label(summary, "muted", wrap=True), None, spacing=3)
     content = row(_picture(picture), spacing=14, margin=16)
     content.addLayout(words, 1)
     return Card(title, content, on_click)
@@ -80,7 +78,10 @@ class StartPage(QScrollArea):
         )
         self.control = _large_card(
             _("Control a plant"),
-            _("Close the loop, and race neural controllers against a well-tuned PID."),
+            _(
+                "Close the loop on an equation or a model, and race neural controllers against a "
+                "well-tuned PID."
+            ),
             CONTROL_PICTURE,
             control,
         )

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from annsim.analysis.families.plant_model import model_warnings
 from annsim.bench.bench import Bench
 from annsim.bench.model import PlantModel
 from annsim.bench.presets import PRESETS
@@ -41,7 +42,7 @@ from annsim.gui.widgets.basic import (
     under,
 )
 from annsim.gui.widgets.form import Form, FormField, form_fields_of
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, paragraph_of
 from annsim.project.edits.control import change_bench, with_bench
 
 KIND_TITLES = {
@@ -121,13 +122,14 @@ class BenchPanel(QWidget):
         self.plant_problem, self.trial_problem = (
             label("", "alarm", wrap=True) for _each in range(2)
         )
-        self.facts = label(look="caption", wrap=True)
-        for text in (self.plant_problem, self.trial_problem, self.facts):
+        self.facts, self.warning = label("", "caption", wrap=True), label("", "warning", wrap=True)
+        for text in (self.plant_problem, self.trial_problem, self.facts, self.warning):
             text.setMinimumWidth(1)  # a long word must not widen the panel
         plant = column(
             row(heading(_("Plant")), None, self.presets),
             self.kind,
             self.facts,
+            self.warning,
             self._plant_slot,
             self.plant_problem,
         )
@@ -158,6 +160,9 @@ class BenchPanel(QWidget):
         self.facts.setText(_model_facts(bench.model) if bench.model else "")
         self.facts.setToolTip(tip(_steady_outputs(bench.model)) if bench.model else "")
         self.facts.setVisible(bench.model is not None)
+        warnings = model_warnings(bench.model, bench.limits) if bench.model else []
+        self.warning.setText(paragraph_of(warnings))
+        self.warning.setVisible(bool(warnings))
         self.sketch.update()
         self.changes.hold(self._list_of_changes(bench))
         self._typed = {}

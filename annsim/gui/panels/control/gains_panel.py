@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from annsim.analysis.families.control import settings_in_use, start_gains_of, trace_of
-from annsim.analysis.families.control_verdict import control_warnings
 from annsim.bench.bench import GAIN_NAMES
 from annsim.data.cells import typed_number
 from annsim.data.column import number_text
@@ -34,6 +33,7 @@ from annsim.i18n import N_, _, paragraph_of
 from annsim.project.edits.control import bench_of, hidden_size, with_control_settings
 from annsim.project.project import Project
 from annsim.project.suitability import is_on_bench
+from annsim.project.templates.control import controller_named
 
 CODE_EXPORTS = ("export.c", "export.py", "export.m")
 GAIN_HELP = N_("The gain to start from, in the plant's units. Leave it empty for the tuned one.")
@@ -51,7 +51,10 @@ class GainsPanel(QWidget):
         super().__init__()
         self._document, self._commands = document, commands
         self.hidden = Form([FormField("hidden", _("Hidden neurons"), int)], self._change)
-        self.tuned, self.warning = label(look="caption", wrap=True), label(look="alarm", wrap=True)
+        self.tuned, self.warning = (
+            label(look="caption", wrap=True),
+            label(look="warning", wrap=True),
+        )
         self.starts = {name: FittedLineEdit(SAMPLE_NUMBER) for name in GAIN_NAMES}
         self.now = [SteadyLabel("strong", SAMPLE_NUMBER) for _name in GAIN_NAMES]
         grid = QGridLayout()
@@ -106,7 +109,9 @@ class GainsPanel(QWidget):
         ]
         self.tuned.setText(_("Tuned: {settings}").format(settings=", ".join(found)))
         self.tuned.setVisible(bool(found))
-        self.warning.setText(paragraph_of(control_warnings(project)))
+        known = project.preparation
+        warnings = controller_named(rule.name).warnings(known) if known else []
+        self.warning.setText(paragraph_of(warnings))
         self.warning.setVisible(bool(self.warning.text()))
         starts = start_gains_of(project)
         for name, typed in zip(GAIN_NAMES, bench_of(project).start_gains, strict=True):

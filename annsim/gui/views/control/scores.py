@@ -35,6 +35,8 @@ class ControllerTable(TextTable):
     def __init__(self, columns: Sequence[str] = tuple(MEANINGS)) -> None:
         super().__init__(_("Scores"))
         self._places = [list(MEANINGS).index(column) for column in columns]
+        self._is_brief = len(columns) < len(MEANINGS)
+        self._names: list[str] = []
         self.texts: list[list[str]] = []
         self.setProperty("look", "bare")
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 4px 3px }")
@@ -49,6 +51,8 @@ class ControllerTable(TextTable):
         """Show the results, with the row `lit` picked out."""
         colours = theme.current()
         texts = self.texts = [[row[i] for i in self._places] for row in map(score_texts, results)]
+        for row_texts, result in zip(texts, results, strict=True) if self._is_brief else ():
+            row_texts[0] = result.title  # without the count of its trials
         if texts:  # as against a chosen fixed PID, whose gains may be typed
             texts[-2][0] = _("Tuned PID")
 
@@ -63,8 +67,10 @@ class ControllerTable(TextTable):
 
         headings = [score_headings()[place] for place in self._places]
         self.cells.show_cells(headings, range(len(texts)), lambda r, c: texts[r][c], look)
-        self.fit_columns(self.viewport().width(), only_widen=True)
+        names = [row_texts[0] for row_texts in texts]
+        self.fit_columns(self.viewport().width(), only_widen=names == self._names)
+        self._names = names
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.fit_columns(self.viewport().width())
+        self.fit_columns(self.viewport().width(), only_widen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QMouseEvent, QResizeEvent
@@ -29,7 +30,8 @@ from annsim.project.project import Project
 from annsim.project.suitability import is_on_bench
 
 SLIDER_HEIGHT, NEAR_A_MARK = 18, 6  # pixels
-LEAST_FOR_SCORES = 46  # the width, in units of the font size, that has room for the table
+LEAST_FOR_VERDICT = 22  # its width, in units of the font size
+FEWEST_COLUMNS = 3  # up to the cost
 
 
 def trial_number(project: Project) -> int:
@@ -160,8 +162,8 @@ class TrialView(View):
         words = boxed(column(6, self.headline, self.detail, None, spacing=3))
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         below = row(8, words, self.scores, spacing=6)
-        below.setStretchFactor(words, 2)
-        below.setStretchFactor(self.scores, 3)
+        below.setStretchFactor(words, 1)
+        self.scores.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._below = boxed(column(divider(), below, spacing=2))
         self._below.setFixedHeight(4 * self.scores.verticalHeader().defaultSectionSize() + 10)
         layout = column(row(None, self.legend), self.chart, self._below, spacing=0)
@@ -191,6 +193,7 @@ class TrialView(View):
         trial, bench, colours = picture.trial, picture.trial.bench, theme.current()
         self.chart.show_strips(picture.strips, bench.steps, bench.sample_time, marks_of(bench))
         self.scores.show_results(trial.scored)
+        self._fit_scores()
         inks = colours.text, colours.accent, *pid_colours()
         names = _("reference r"), *(texts[0] for texts in self.scores.texts)
         self.legend.show_entries(zip(inks, names, strict=False), "line")
@@ -205,7 +208,15 @@ class TrialView(View):
             self.chart.follow_position()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.scores.setVisible(self.width() >= LEAST_FOR_SCORES * theme.current().normal)
+        self._fit_scores()
+
+    def _fit_scores(self) -> None:
+        """Give the table the width that it needs, less the columns that would crowd the verdict."""
+        room = self.width() - LEAST_FOR_VERDICT * theme.current().normal
+        ends = list(accumulate(self.scores.fitted_widths))
+        fitting = [end for end in ends[FEWEST_COLUMNS - 1 :] if end <= room]
+        self.scores.setVisible(bool(fitting))
+        self.scores.setFixedWidth(max(fitting, default=0))
 
     def set_export_mode(self, is_figure: bool) -> None:
         self._below.setHidden(is_figure)
