@@ -6,6 +6,7 @@ from scipy.signal import lfilter
 
 import annsim
 from annsim.analysis.families import plants
+from annsim.analysis.families.plant_experiments import runs_away
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 LAGS = {"u": [2], "y": [1]}
@@ -83,6 +84,35 @@ def test_a_two_level_signal_says_nothing_of_the_inputs_between(jitter):
     assert plants.steady_outputs(project).is_tested.mean() < 0.1
 
 
+@pytest.mark.parametrize("levels", [[0.0, 1.0], [2.0, 4.0, 6.0]])
+def test_only_the_levels_of_a_signal_count_as_tested(levels):
+    project = fitted(log(levels))
+    curve = plants.steady_outputs(project)
+    assert curve.levels[curve.is_tested] == pytest.approx(levels)
+    assert f"only {len(levels)} levels" in plants.signal_warnings(project)[0]
+
+
+def test_the_residuals_correlations_are_numpy_s():
+    rows = log(noise=0.2)
+    y, u = rows["y"], rows["u"]
+    terms = np.column_stack([y[1:-1], u[:-2], np.ones(598)])
+    errors = y[2:] - terms @ np.linalg.lstsq(terms, y[2:], rcond=None)[0]
+    found = plants.residual_correlations(fitted(rows))
+    for test, other in (found.own, errors), (found.with_input, u[2:]):
+        sums = np.correlate(errors, other - other.mean(), "full")[597 + test.lags]
+        assert test.values == pytest.approx(sums / 598 / errors.std() / other.std(), abs=0.015)
+    assert found.own.values[0] < -0.3  # sensor noise enters two one-step errors, with either sign
+
+
+def test_a_slow_plant_is_given_as_long_to_settle_as_its_log():
+    u = np.repeat(np.random.default_rng(0).uniform(2, 6, 24), 500)
+    project = fitted({"u": u, "y": lfilter([0, 0, 0.003], [1, -0.999], u)})
+    step, curve = plants.step_response(project), plants.steady_outputs(project)
+    assert step.gain == pytest.approx(3, rel=1e-3)
+    assert step.settling_steps == pytest.approx(np.log(0.02) / np.log(0.999), rel=0.01)
+    assert curve.outputs == pytest.approx(3 * curve.levels, rel=1e-3)
+
+
 def test_a_curve_that_turns_back_and_a_model_that_never_settles_are_named():
     u = log()["u"]
     humped = fitted({"u": u, "y": lfilter([0, 0, 1], [1, -0.5], -((u - 5) ** 2))}, hidden=4)
@@ -91,3 +121,6 @@ def test_a_curve_that_turns_back_and_a_model_that_never_settles_are_named():
     tank = fitted({"u": u, "y": lfilter([0, 0, 1], [1, -1], u - 4)})
     assert "never settles" in plants.signal_warnings(tank)[0]
     assert np.isnan(plants.step_response(tank).gain)
+    ramp = plants.step_response(tank, levels=(4, 5))
+    assert ramp.outputs - ramp.outputs[0] == pytest.approx((ramp.steps - 1).clip(0), abs=0.01)
+    assert runs_away(tank) and not runs_away(humped)

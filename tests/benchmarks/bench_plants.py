@@ -48,7 +48,7 @@ def report(title, pairs):
         kept.append(model_in_use(project).key)
     (error, chosen, hindsight, seconds), worst = np.mean(found, axis=0), np.max(found, axis=0)
     print(
-        f"{title:28}{error:8.4f}{chosen:8.3f} ({worst[1]:.3f}){hindsight:8.3f} ({worst[2]:.3f})"
+        f"{title:30}{error:8.4f}{chosen:8.3f} ({worst[1]:.3f}){hindsight:8.3f} ({worst[2]:.3f})"
         f"{seconds:7.1f} s  {' '.join(kept)}",
         flush=True,
     )
@@ -68,8 +68,9 @@ def main():
     for name in ("hair-dryer", "gas-furnace") if REAL_LOGS.exists() else ():
         report(name, [(real_log(name, "train"), real_log(name, "test"))] * n_seeds)
     for name, plant in (TUNED | UNTUNED).items():
-        report(name, [(plant.record(10 + k), plant.record(100 + k)) for k in range(n_seeds)])
-    print(f"100,000 rows of the tanks take {timed_fit(tanks.record(0, 100_000))[1]:.0f} s")
+        report(name, [(plant.record(50 + k), plant.record(500 + k)) for k in range(n_seeds)])
+    for n_rows in 100, 20_000, 100_000:
+        print(f"{n_rows:,} rows of the tanks take {timed_fit(tanks.record(0, n_rows))[1]:.1f} s")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from scipy.signal import lfilter, lfiltic
 
 def steps(random, n_rows, low, high, longest):
     """Steps of random heights, each held for 1 to `longest` rows."""
-    holds = random.integers(1, longest + 1, n_rows)
-    return np.repeat(random.uniform(low, high, n_rows), holds)[:n_rows]
+    ends = random.integers(1, longest + 1, n_rows).cumsum()
+    return random.uniform(low, high, n_rows)[np.searchsorted(ends, range(n_rows), side="right")]
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,24 @@ def _furnace(wall, core, u):
     return wall + 0.15 * (core - wall) - 0.1 * wall**4, core + 0.1 * (u * u - core + wall / 2)
 
 
+def _narrow_tanks(lower, upper, u):
+    """Both tanks are often full, and what they spill is lost."""
+    for _part in range(4):
+        between = 0.06 * np.sqrt(upper)
+        upper = min(max(upper + 0.2 * u - between, 0), 4)
+        lower = min(max(lower + between - 0.065 * np.sqrt(lower), 0), 3)
+    return lower, upper
+
+
+def _chemostat(cells, food, u):
+    """Cells that grow by Monod's law, in a vessel that is diluted at the rate u."""
+    for _part in range(10):
+        growth = food / (0.4 + food) * cells
+        cells += 0.05 * (growth - u * cells)
+        food += 0.05 * (u * (1 - food) - 2 * growth)
+    return cells, food
+
+
 def _dead_zone(u):
     return np.sign(u) * max(abs(u) - 0.4, 0)
 
@@ -87,9 +105,6 @@ TUNED = {
         lambda x, u: (0.85 * x + 0.45 * u,), (0,), (-1, 1, 20), lambda x: np.tanh(x[0])
     ),
     "van de Vusse reactor": MadePlant(_reactor, (1, 3), (5, 120, 25)),
-}
-# These were first tried once the method was fixed.
-UNTUNED = {
     "pendulum": MadePlant(_pendulum, (0, 0), (-0.65, 0.65, 20)),
     "hardening spring": MadePlant(_duffing, (0, 0), (-2, 2, 12)),
     "radiating furnace": MadePlant(_furnace, (0.5, 0.5), (0, 1.3, 40), delay=12),
@@ -107,6 +122,26 @@ UNTUNED = {
     ),
     "linear, second order": MadePlant(
         lambda y, z, u: (1.7 * y - 0.75 * z + u, y), (0, 0), (-1, 1, 15), delay=2
+    ),
+}
+# These were first tried once the method was fixed.
+UNTUNED = {
+    "two other tanks that overflow": MadePlant(_narrow_tanks, (2, 2), (0, 1, 40), delay=2),
+    "pH of a stirred tank": MadePlant(
+        lambda x, u: (0.85 * x + 0.15 * u,), (0,), (-1, 1, 20), lambda x: np.arcsinh(15 * x[0]), 4
+    ),
+    "fan with square drag": MadePlant(
+        lambda y, u: (y + 0.3 * (u - y * abs(y)),), (0,), (-1, 1, 25), delay=1
+    ),
+    "valve with a rate limit": MadePlant(
+        lambda y, z, u: (0.7 * y + 0.3 * z, z + np.clip(u - z, -0.12, 0.12)), (0, 0), (-1, 1, 20)
+    ),
+    "chemostat": MadePlant(_chemostat, (0.3, 0.4), (0.05, 0.6, 40), lambda x: x[1]),
+    "equal-percentage valve": MadePlant(
+        lambda y, z, u: (0.8 * y + 0.2 * z, 0.7 * z + 0.3 * 30 ** (u - 1)),
+        (0, 0),
+        (0, 1, 25),
+        delay=6,
     ),
 }
 

@@ -17,7 +17,9 @@ from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
 
-SETTLING_STEPS = 2000  # that a model is given to come to rest
+USUAL_WAIT, LONGEST_WAIT = 2000, 20_000  # the steps that a model is given to come to rest
+MOST_STEPS_AT_ONCE = 100_000
+FAR_OUT = 10  # ranges of a target from its usual value; a model that gets there has run away
 
 
 @dataclass(frozen=True)
@@ -81,12 +83,35 @@ def _signal(data: Dataset, column: Column) -> PlantSignal | None:
     return PlantSignal(name, *ends, coding.fill, coding.has_two_values, values)
 
 
-def outputs_for(project: Project, name: str, courses: np.ndarray) -> np.ndarray:
+def waits(project: Project) -> list[int]:
+    """How many steps to wait for rest, and then how many more a long log's slow plant may need."""
+    longest = min(project.dataset.table.n_rows, LONGEST_WAIT)
+    return [USUAL_WAIT, longest] if longest > USUAL_WAIT else [USUAL_WAIT]
+
+
+def runs_away(project: Project) -> bool:
+    """Whether a target goes far beyond its range when an input jumps between its extremes."""
+    targets = target_signals(project)
+    for driven in driving_inputs(project):
+        ends = [[driven.lowest, driven.highest], [driven.highest, driven.lowest]]
+        runs = driven_outputs(project, driven.name, np.repeat(ends, USUAL_WAIT // 2, axis=1))
+        distances = abs(runs - [each.usual for each in targets]) / [each.width for each in targets]
+        if not (distances <= FAR_OUT).all():
+            return True
+    return False
+
+
+def driven_outputs(project: Project, name: str, courses: np.ndarray) -> np.ndarray:
     """The targets as [run, step, target], while an input follows `courses`, which is [run, step].
 
     Before each run the input was at its first value, and everything else at its usual one. Time
     stands still, so that a season adds the same at every step.
     """
+    parts = np.array_split(courses, min(courses.size // MOST_STEPS_AT_ONCE + 1, len(courses)))
+    return np.concatenate([_outputs_at_once(project, name, part) for part in parts])
+
+
+def _outputs_at_once(project: Project, name: str, courses: np.ndarray) -> np.ndarray:
     data, table = project.dataset, project.dataset.table
     (n_runs, n_steps), n_past = courses.shape, table.longest_lag + 1
     course = np.pad(courses, [(0, 0), (n_past, 0)], "edge").ravel()

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.families.plant_experiments import (
-    SETTLING_STEPS,
     PlantSignal,
+    driven_outputs,
     driving_inputs,
-    outputs_for,
     target_signals,
+    waits,
 )
 from annsim.formatting import short_number
-from annsim.i18n import _, ngettext
+from annsim.i18n import _
 from annsim.project.model import Model
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
@@ -57,21 +57,28 @@ def step_response(
     """The response to a step between two `levels`, by default the quartiles of the input."""
     driven, place, watched = _chosen(project, input_name, target)
     before, after = levels or driven.step_levels
-    course = np.repeat([[before, after]], SETTLING_STEPS, axis=1)
-    outputs = outputs_for(project, driven.name, course)[0, :, place]
-    rest, response = np.split(outputs, 2)
-    change, settling_steps = response[-1] - rest[-1], None
-    if _is_still(response, watched) and _is_still(rest, watched):
-        band = SETTLED * max(abs(change), STILL * watched.width)
-        settling_steps = int(
-            np.flatnonzero(abs(response - response[-1]) > band).max(initial=-1) + 1
-        )
-    shown = 5 * FEWEST_STEPS_AFTER if settling_steps is None else round(1.5 * settling_steps)
-    steps = np.arange(-STEPS_BEFORE, np.clip(shown, FEWEST_STEPS_AFTER, SETTLING_STEPS))
-    gain = np.nan if settling_steps is None or after == before else change / (after - before)
-    return StepResponse(
-        before, after, steps, outputs[SETTLING_STEPS + steps], float(gain), settling_steps
-    )
+
+    def rest_and_response(n_before: int, n_after: int) -> list[np.ndarray]:
+        course = np.repeat([[before, after]], [n_before, n_after], axis=1)
+        return np.split(driven_outputs(project, driven.name, course)[0, :, place], [n_before])
+
+    for wait in waits(project):
+        rest, response = rest_and_response(wait, wait)
+        if _is_still(rest, watched) and _is_still(response, watched):
+            change = response[-1] - rest[-1]
+            band = SETTLED * max(abs(change), STILL * watched.width)
+            unsettled = np.flatnonzero(abs(response - response[-1]) > band)
+            settling_steps: int | None = int(unsettled.max(initial=-1)) + 1
+            gain = float(change / (after - before)) if after != before else np.nan
+            n_shown = max(round(1.5 * unsettled.max(initial=0)), FEWEST_STEPS_AFTER)
+            break
+    else:  # such as a tank with no outlet, which would have drifted far away during a long wait
+        gain, settling_steps = np.nan, None
+        n_shown = 5 * FEWEST_STEPS_AFTER + project.dataset.table.longest_lag
+        rest, response = rest_and_response(FEWEST_STEPS_AFTER, n_shown)
+    outputs = np.append(rest[-STEPS_BEFORE:], response[:n_shown])
+    steps = np.arange(outputs.size) - STEPS_BEFORE
+    return StepResponse(before, after, steps, outputs, gain, settling_steps)
 
 
 @dataclass(frozen=True)
@@ -110,20 +117,23 @@ def steady_outputs(
 def _steady_curves(project: Project, driven: PlantSignal) -> list[SteadyOutputs]:
     """The static curve of each target."""
     levels = np.linspace(driven.lowest, driven.highest, len(driven.labels) or N_LEVELS)
-    runs = outputs_for(project, driven.name, np.tile(levels[:, None], SETTLING_STEPS))
-    low, high = _untested_range(driven) or (np.inf, np.inf)
-    is_tested = (levels <= low) | (levels >= high)
-    return [
-        SteadyOutputs(
-            levels, np.where(_is_still(own, target), own[:, -1], np.nan), is_tested, driven.labels
-        )
-        for own, target in zip(np.moveaxis(runs, 2, 0), target_signals(project), strict=True)
-    ]
+    for wait in waits(project):
+        runs = driven_outputs(project, driven.name, np.tile(levels[:, None], wait))
+        steady = [
+            np.where(_is_still(own, target), own[:, -1], np.nan)
+            for own, target in zip(np.moveaxis(runs, 2, 0), target_signals(project), strict=True)
+        ]
+        if np.isfinite(steady).all():
+            break
+    is_tested = np.ones(levels.size, bool)
+    for low, high in _untested_ranges(driven):
+        is_tested &= (levels <= low) | (levels >= high)
+    return [SteadyOutputs(levels, own, is_tested, driven.labels) for own in steady]
 
 
 def _is_still(runs: np.ndarray, target: PlantSignal) -> np.ndarray:
     """Whether each run has come to rest, and not just at the bound that keeps a free run finite."""
-    last = runs[..., -SETTLING_STEPS // 10 :]
+    last = runs[..., -runs.shape[-1] // 10 :]
     is_near = abs(last[..., -1] - target.usual) <= target.width / STILL
     return np.asarray(is_near & (np.ptp(last, axis=-1) <= STILL * target.width))
 
@@ -201,8 +211,8 @@ def signal_warnings(project: Project) -> list[str]:
     """Sentences on what the test signal has left unknown, and on steady outputs that look wrong."""
     sentences = []
     for driven in driving_inputs(project):
-        if untested := _untested_range(driven):
-            sentences.append(_gap_sentence(driven, *untested))
+        if untested := _untested_ranges(driven):
+            sentences.append(_gap_sentence(driven, *untested[0]))
         curves = _steady_curves(project, driven)
         for target, curve in zip(target_signals(project), curves, strict=True):
             names = {"input": driven.name, "target": target.name}
@@ -228,38 +238,31 @@ def _gap_sentence(driven: PlantSignal, low: float, high: float) -> str:
         "nothing of the plant there; record it again with steps of many heights."
     )
     if n_levels <= 3:
-        sentence = ngettext(
-            "The test signal {input} has only {count} level, so the data says nothing of the "
-            "plant between {low} and {high}; record it again with steps of many heights.",
+        sentence = _(
             "The test signal {input} has only {count} levels, so the data says nothing of the "
-            "plant between {low} and {high}; record it again with steps of many heights.",
-            n_levels,
+            "plant between them; unless it is a switch, record it again with steps of many heights."
         )
     return sentence.format(
         input=driven.name, count=n_levels, low=short_number(low), high=short_number(high)
     )
 
 
-def _untested_range(driven: PlantSignal) -> tuple[float, float] | None:
-    """The widest part of an input's range that it hardly ever lies in, if that is wide.
-
-    An input that is only ever 0 or 1 is a switch, and has nothing in between.
-    """
-    ends = driven.lowest, driven.highest
-    if driven.labels or driven.lowest == driven.highest or (driven.is_two_level and ends == (0, 1)):
-        return None
+def _untested_ranges(driven: PlantSignal) -> list[tuple[float, float]]:
+    """The wide parts of an input's range that it hardly ever lies in, the widest first."""
+    if driven.labels or driven.lowest == driven.highest:
+        return []
     if driven.is_two_level:
-        return ends
+        return [(driven.lowest, driven.highest)]
     values = np.sort(driven.values)
     n_rare = int(RARE * values.size)
     values = values[n_rare : values.size - n_rare]
-    if values.size <= n_rare + 1:
-        return None
-    widths = values[n_rare + 1 :] - values[: -n_rare - 1]
-    first = int(widths.argmax())
-    if widths[first] <= WIDEST_GAP * np.ptp(values):
-        return None
-    return float(values[first]), float(values[first + n_rare + 1])
+    lows, highs, found = values[: -n_rare - 1], values[n_rare + 1 :], []
+    widths = highs - lows
+    while widths.size and widths.max() > WIDEST_GAP * np.ptp(values):
+        low, high = float(lows[widths.argmax()]), float(highs[widths.argmax()])
+        found.append((low, high))
+        widths[(lows < high) & (highs > low)] = 0
+    return found
 
 
 def _chosen(

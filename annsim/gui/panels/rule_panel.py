@@ -60,7 +60,8 @@ class RulePanel(QWidget):
 
     def _follow(self) -> None:
         rule, data = self.stages.stage.rule, self._document.project.data
-        can_run_free = rule.runs_free or (data is not None and has_feedback(data.table))
+        is_fed_back = data is not None and has_feedback(data.table)
+        can_run_free = rule.runs_free or (is_fed_back and getattr(rule, "follows_loops", True))
         if (rule.name, can_run_free) != self._shown_rule:
             self._shown_rule = rule.name, can_run_free
             self._title.setText(_(rule.title))

@@ -5,9 +5,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import is_back_tested, is_plant
 from annsim.data.sequences.lags import with_lags
 from annsim.job_control import JobControl
-from annsim.studies.fitting.plant_orders import found_lags
-
-DEGREE = 3  # of the inputs' powers in the search, since a network can use an effect that bends
+from annsim.studies.fitting.plant_orders import HIGHEST_POWER, found_lags
 
 
 def with_plant_lags(data: Dataset, control: JobControl | None = None) -> Dataset:
@@ -18,7 +16,7 @@ def with_plant_lags(data: Dataset, control: JobControl | None = None) -> Dataset
     table = data.table
     if table.lags != {} or not (is_back_tested(table) and is_plant(table) and data.usable.any()):
         return data
-    lags = found_lags(data.standardised(), DEGREE, control or JobControl())
+    lags = found_lags(data.standardised(), HIGHEST_POWER, control or JobControl())
     if not any(lags.values()):
         return data
     return adapted(data, lambda it: it.with_table(with_lags(it.table, lags)))

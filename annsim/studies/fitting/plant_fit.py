@@ -1,18 +1,20 @@
 """The automatic fit of a plant: a linear model and a network, compared on their free runs."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from annsim.analysis.families.plant_experiments import runs_away
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import steps_text
 from annsim.data.steps.apply import shaping_steps
 from annsim.data.table import LagsByName
 from annsim.i18n import _, listing
-from annsim.project.compared_models import table_data, with_lags_and_shaping
+from annsim.project.compared_models import table_data, untrained, with_lags_and_shaping
 from annsim.project.project import Project
-from annsim.project.values.model_table import BEST, LINEAR, ComparedModel, ModelTable
+from annsim.project.values.model_table import BEST, LAST_VALUE, LINEAR, ComparedModel, ModelTable
 from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule, DoTasks, one_by_one
 from annsim.rules.automatic.plants.arx import ArxModel
@@ -20,6 +22,7 @@ from annsim.rules.automatic.plants.narx import NarxModel
 from annsim.studies.fitting.held_out import empty_table
 from annsim.studies.fitting.plant_orders import (
     EXACT,
+    HIGHEST_POWER,
     found_lags,
     is_step_test,
     longest_delay,
@@ -28,10 +31,9 @@ from annsim.studies.fitting.plant_orders import (
 from annsim.studies.fitting.sequence_rows import back_tested
 from annsim.studies.fitting.series_fit import OnModel, with_rivals
 
-CLEAR_GAIN = 0.9  # more weights must bring the error below this share
+CLEAR_GAIN, INTEGRATOR_GAIN = 0.9, 0.7  # more weights must bring the error below this share
 FEWEST_ROWS = 30  # for hidden neurons
 STRONG_PENALTY, WEAK_PENALTY = 1.0, 0.01
-HIGHEST_POWER = 3  # of an input, in the search for a network's lags
 SPREAD_LAGS = (1, 2, 4, 8, 16)
 
 
@@ -42,54 +44,104 @@ def with_plant_models(
     on_model: OnModel = lambda _table, _key: None,
 ) -> tuple[ModelTable, str]:
     """The table with the models of a plant, and the key of the one to deliver."""
+    on_model(table, LAST_VALUE)
     data = table_data(project.dataset, table, "mapstd")
-    own_lags, is_step = data.table.lags, is_step_test(data)
-    if own_lags:
-        linear_lags = network_lags = own_lags
+    if data.table.lags:
+        linear_lags = network_lags = data.table.lags
     else:
         found = do_tasks(partial(found_lags, data, degree) for degree in (1, HIGHEST_POWER))
         linear_lags, network_lags = (_never_empty(data, lags) for lags in found)
         network_lags = _second_order(data, network_lags)
         table = _with_known_past(table, data, linear_lags, network_lags)
     table = with_rivals(project, table)
-    error = partial(_free_run_error, data, table)
-
-    def row(rule: AutomaticRule, lags: LagsByName) -> ComparedModel:
-        shaped = data if own_lags else _with_lags(data, lags)
-        is_linear = isinstance(rule, ArxModel)
-        key, title = (LINEAR, _("Linear")) if is_linear else (BEST, _("Network {sizes}"))
-        stage = Stage.of(rule.name).but(rule=rule)
-        model = back_tested(key, title, stage, shaped, table, project.seed, do_tasks)
-        sentences = () if own_lags else _lag_sentences(data, lags)
-        return model.but(method=(*model.method, *sentences))
-
-    def linear_row(lags: LagsByName) -> ComparedModel:
-        runs_free = _feeds_back(data, lags)
-        settings = [runs_free] if is_step or not runs_free else [False, True]
-        return min((row(ArxModel(free_run=each), lags) for each in settings), key=error)
-
-    def beats(model: ComparedModel, plainer: ComparedModel) -> bool:
-        return not is_step and error(model) < CLEAR_GAIN * error(plainer)
+    contest = PlantContest(project, table, data, do_tasks)
 
     on_model(table, LINEAR)
-    linear = linear_row(linear_lags)
+    linear = contest.linear(linear_lags)
     if data.usable.sum() < FEWEST_ROWS or not table.rows.size:
         return table.with_model(linear), LINEAR
 
     on_model(table.with_model(linear), BEST)
-    lags, best = network_lags, row(NarxModel(), network_lags)
-    if not own_lags and error(best) > EXACT and (wider := _wider(data, lags)) != lags:
-        other = row(NarxModel(), wider)
-        best, lags = (other, wider) if beats(other, best) else (best, lags)
-    penalty = WEAK_PENALTY if beats(best, linear) else STRONG_PENALTY
-    best = min(best, row(NarxModel(penalty=penalty), lags), key=error)
-    if beats(best, linear) and lags != linear_lags:  # its lead may be due to its lags alone
-        other = linear_row(lags)
-        if error(other) < error(linear):
+    network, is_sound = contest.network(network_lags, linear)
+    if network.lags and network.lags != linear_lags and contest.beats(network, linear):
+        other = contest.linear(network.lags)  # the network's lead may be due to its lags alone
+        if contest.error(other) < contest.error(linear):
             sentence = _("The simplest lags that fit, {lags}, ran free less well.")
-            simplest = sentence.format(lags=_lags_text(linear_lags))
-            linear = other.but(method=(*other.method, simplest))
-    return table.with_model(linear).with_model(best), BEST if beats(best, linear) else LINEAR
+            linear = _also_saying(other, sentence.format(lags=_lags_text(linear_lags)))
+    key = BEST if is_sound and contest.beats(network, linear) else LINEAR
+    return table.with_model(linear).with_model(network), key
+
+
+@dataclass(frozen=True)
+class PlantContest:
+    """Makes the models of a plant, and compares them on the back-tests of one table."""
+
+    project: Project
+    table: ModelTable
+    data: Dataset  # with the user's lags, or with its lags open
+    do_tasks: DoTasks
+
+    def linear(self, lags: LagsByName) -> ComparedModel:
+        """The better of least squares and the output-error fit."""
+        settings = [False]
+        if _feeds_back(self.data, lags):
+            settings = [True] if is_step_test(self.data) else [False, True]
+        return min((self._row(ArxModel(free_run=each), lags) for each in settings), key=self.error)
+
+    def network(self, lags: LagsByName, linear: ComparedModel) -> tuple[ComparedModel, bool]:
+        """The best of a few networks, and whether it is as stable as the linear model."""
+        tried = [self._row(NarxModel(), lags)]
+        wider = lags if self.data.table.lags else _wider(self.data, lags)
+        if wider != lags and self.error(tried[0]) > EXACT:
+            other = self._row(NarxModel(), wider)
+            if self.error(other) < CLEAR_GAIN * self.error(tried[0]):
+                tried, lags = [*tried, other], wider
+        penalty = WEAK_PENALTY if self.beats(tried[-1], linear) else STRONG_PENALTY
+        tried = sorted([*tried, self._row(NarxModel(penalty=penalty), lags)], key=self.error)
+        # Back-tests visit only the states that the log did, so an unstable model may pass them.
+        for each in tried:
+            if not self._runs_away(each) or self._runs_away(linear):
+                return each, True
+        sentence = _("It runs away at some constant inputs, where the linear model does not.")
+        return _also_saying(tried[0], sentence), False
+
+    def error(self, model: ComparedModel, without_fold: int = -1) -> float:
+        """The held-out RMSE in deviations of the targets. It is never below that of rounding."""
+        actual = np.column_stack([c.values[self.table.rows] for c in self.data.table.targets])
+        if not (counts := self.table.folds != without_fold).any():
+            return np.inf
+        with np.errstate(all="ignore"):
+            spreads = np.where(np.ptp(actual, axis=0) > 0, actual.std(axis=0), 1)
+            error = np.sqrt(np.mean(((model.answers - actual) / spreads)[counts] ** 2))
+        return max(float(error), EXACT) if np.isfinite(error) else np.inf
+
+    def beats(self, network: ComparedModel, linear: ComparedModel) -> bool:
+        """Whether a network is clearly better, and not just in one of the back-tests.
+
+        One step shows too little of a plant for that. An integrating plant will leave the range
+        that it was logged in, where hidden neurons are only a guess, so they must gain more.
+        """
+        needed = INTEGRATOR_GAIN if self._runs_away(linear) else CLEAR_GAIN
+        if is_step_test(self.data) or self.error(network) >= needed * self.error(linear):
+            return False
+        folds = range(self.table.n_folds)
+        return all(self.error(network, fold) < self.error(linear, fold) for fold in folds)
+
+    def _row(self, rule: AutomaticRule, lags: LagsByName) -> ComparedModel:
+        is_open, is_linear = not self.data.table.lags, isinstance(rule, ArxModel)
+        data = _with_lags(self.data, lags) if is_open else self.data
+        key, title = (LINEAR, _("Linear")) if is_linear else (BEST, _("Network {sizes}"))
+        stage = Stage.of(rule.name).but(rule=rule)
+        model = back_tested(key, title, stage, data, self.table, self.project.seed, self.do_tasks)
+        return _also_saying(model, *_lag_sentences(self.data, lags)) if is_open else model
+
+    def _runs_away(self, model: ComparedModel) -> bool:
+        start = untrained(self.project, self.table, model)
+        return runs_away(start.but(weights=model.weights, trained=True))
+
+
+def _also_saying(model: ComparedModel, *sentences: str) -> ComparedModel:
+    return model.but(method=(*model.method, *sentences))
 
 
 def _with_lags(data: Dataset, lags: LagsByName) -> Dataset:
@@ -102,17 +154,6 @@ def _with_known_past(table: ModelTable, data: Dataset, *lags: LagsByName) -> Mod
     if table.models or not (later := empty_table(_with_lags(data, longest))).rows.size:
         return table
     return table.but(rows=later.rows, folds=later.folds, steps_ahead=later.steps_ahead)
-
-
-def _free_run_error(data: Dataset, table: ModelTable, model: ComparedModel) -> float:
-    """The held-out RMSE in deviations of the targets. It is never below that of rounding."""
-    actual = np.column_stack([column.values[table.rows] for column in data.table.targets])
-    if not actual.size:
-        return np.inf
-    with np.errstate(all="ignore"):
-        spreads = np.where(np.ptp(actual, axis=0) > 0, actual.std(axis=0), 1)
-        error = np.sqrt(np.mean(((model.answers - actual) / spreads) ** 2))
-    return max(float(error), EXACT) if np.isfinite(error) else np.inf
 
 
 def _feeds_back(data: Dataset, lags: LagsByName) -> bool:

@@ -23,6 +23,7 @@ TERM_COST, INPUT_COST = 0.015, 0.03  # the share of the error that a lag, or an 
 FAR_COST = 0.08  # more for a far lag, or a delay beyond the scan, since some fit by chance
 EXACT = 1e-5  # an error of this many deviations is as good as none
 ONE_STEP = 0.8  # a step test has this share of its inputs' movement in one quarter of the log
+HIGHEST_POWER = 3  # of an input, in the search for a network, which can use an effect that bends
 MOST_SWEEPS = 6
 SHIFTS = (-64, -16, -4, -1, 1, 4, 16, 64)
 
