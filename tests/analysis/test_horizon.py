@@ -74,3 +74,9 @@ def test_a_network_that_loses_to_the_last_season_gets_a_fix_that_works(choices):
 def test_a_table_has_no_horizon():
     table = {"x": np.sin(STEPS**2), "y": np.sin(STEPS**2) ** 2}
     assert annsim.horizon_metrics(annsim.fit(table, hidden=1, epochs=1)) == {}
+
+
+def test_a_season_is_a_rival_even_without_dates():
+    project = annsim.fit({"sales": SALES}, lags=2, hidden=2, epochs=3, horizon=12)
+    dated = annsim.fit(DATA, lags=2, hidden=2, epochs=3)
+    assert headline(project)["rmse"]["last_season"] == headline(dated)["rmse"]["last_season"]

@@ -84,7 +84,7 @@ def _candidates(project: Project) -> Iterator[Fix]:
 
 def _shapings(data: Dataset) -> list[tuple[str, list[Shaping]]]:
     """The steps that a series may lack, with their labels. The last entry has all of them."""
-    table, period = data.table, 0 if is_plant(data.table) else season_of(data)
+    table, period = data.table, season_of(data)
     seasons: list[Shaping] = [
         Season(column=each.name, period=period, is_multiplicative=not (each.values <= 0).any())
         for each in table.targets

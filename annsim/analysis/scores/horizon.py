@@ -10,6 +10,7 @@ from annsim.analysis.scores.baseline import is_affordable, linear_model
 from annsim.analysis.scores.formulas import finite_scores
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import BackTest, back_test, horizon_of, latest_rows
+from annsim.data.sequences.periods import periods_of
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import Season
 from annsim.i18n import N_
@@ -147,12 +148,11 @@ def run_scores(
 
 
 def season_of(data: Dataset) -> int:
-    """The steps in a season, by the model's own steps or else by the dates. 0 if none fits."""
-    table, timeline = data.table, data.table.timeline
+    """The steps in a season: that of the model's own steps, or else of its rows. 0 if none fits."""
+    table = data.table
     periods = [step.period for step in table.steps if isinstance(step, Season)]
-    if not periods and timeline.spacing is not None and timeline.spacing.is_dated:
-        length = np.bincount(timeline.series).max(initial=0)
-        periods = [period for period in timeline.spacing.periods if 2 * period <= length]
+    if not periods and (rows := np.flatnonzero(~table.excluded)).size:
+        periods = periods_of(table, rows)
     return round(periods[0]) if periods else 0
 
 
