@@ -137,7 +137,7 @@ def test_rules_lists_each_rule_s_settings(annsim_command):
         ("fit data.csv --set speed=1", "no setting speed"),
         ("fit data.csv --hidden ten", "whole numbers"),
         ("fit data.csv --hidden 5000,5000", "over the limit"),
-        ("fit data.csv --ignore a --ignore b", "No column is an input"),
+        ("fit data.csv --ignore a --ignore b --lags none", "No column is an input"),
         ("fit data.csv -o data.csv", "cannot be the output"),
         ("fit data.csv -o nowhere/p.annsim", "folder that exists"),
         ("fit data.csv --nonsense", "--nonsense"),

@@ -164,7 +164,12 @@ def test_a_logged_plant_is_told_from_numbered_experiments_and_given_its_past():
     logged = annsim.fit(tank(), "level", ignore="time", hidden=3)
     cured = diagnose(logged).fix.edit(logged).train()
     assert annsim.metrics(cured)["level"]["test"]["r2"] > 0.9 and cured.data.is_sequence
-    assert time_series_hint(build(tank("run"), "level", ignore="run").data) is None
+    numbered, order = tank("run"), np.random.default_rng(0).permutation(96)
+    assert "earlier values of valve" in time_series_hint(
+        build(numbered, "level", ignore="run").data
+    )
+    numbered |= {name: np.take(numbered[name], order) for name in ("valve", "level")}
+    assert time_series_hint(build(numbered, "level", ignore="run").data) is None
 
 
 def test_an_error_that_fell_and_then_rose_is_not_called_a_plateau():

@@ -7,6 +7,7 @@ import pandas
 import pytest
 
 import annsim
+from annsim.analysis.model.equation import linear_equations
 from annsim.cli import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -47,20 +48,26 @@ def test_each_class_has_its_own_scores_and_an_unknown_class_counts_as_wrong():
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_sequence_also_runs_free_from_the_first_rows_of_the_file(order):
+@pytest.mark.parametrize(("step", "horizon"), [("s", None), ("D", 14)])
+def test_a_plant_runs_free_through_a_file_and_a_series_over_its_horizon(step, horizon, order):
     def series(seed):
-        u, noise = np.random.default_rng(seed).normal(size=(2, 80))
-        y = np.zeros(80)
-        for k in range(1, 80):
+        u, noise = np.random.default_rng(seed).normal(size=(2, 60))
+        y = np.zeros(60)
+        for k in range(1, 60):
             y[k] = 0.9 * y[k - 1] + u[k - 1] + 0.2 * noise[k]
-        return pandas.DataFrame({"date": pandas.date_range("2020", periods=80), "u": u, "y": y})
+        dates = pandas.date_range("2020", periods=60, freq=step)
+        return pandas.DataFrame({"date": dates, "u": u, "y": y})
 
     project, new = annsim.fit(series(0), "y", lags=1, rule="newlind"), series(1)
-    fed = new.copy()
-    for k in range(1, 80):
-        fed.loc[k, "y"] = project.predict(fed[k - 1 : k + 1])[1]
+    line, errors = linear_equations(project)["y"], []
+    for start in range(1, 60) if horizon else [1]:
+        fed = new.y[start - 1]
+        for k in range(start, 60)[:horizon]:
+            past = {"u(k-1)": new.u[k - 1], "y(k-1)": fed}
+            fed = line.intercept + sum(line.coefficients[name] * past[name] for name in past)
+            errors.append(fed - new.y[k])
     scores = annsim.score(project, new[::order])["y"]
-    assert scores["free_run_rmse"] == pytest.approx(np.sqrt(((fed.y - new.y)[1:] ** 2).mean()))
+    assert scores["free_run_rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
     assert scores["rmse"] < scores["free_run_rmse"]
 
 

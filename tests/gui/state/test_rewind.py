@@ -5,9 +5,9 @@ from PySide6.QtTest import QTest
 
 from annsim.formatting import short_number
 from annsim.gui.dialogs.studies.race import RaceDialog
-from annsim.gui.panels.timeline import HANDLE_WIDTH
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.views.training.run_comparison import CompareDialog
+from annsim.gui.widgets.scrubber import HANDLE_WIDTH
 from annsim.project import file
 from annsim.project.edits import rows, setup, wiring
 from annsim.project.runs import checkpoints
