@@ -27,7 +27,7 @@ from annsim.project.prediction.new_rows import predict_any
 from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.runs import trainer
-from annsim.project.values.recipe import rule_names
+from annsim.project.suitability import with_chosen_recipe
 from annsim.studies.bench_sources import BenchSource, open_bench
 from annsim.studies.control_race import race_controllers
 from annsim.studies.fitting.choosing import with_model_chosen
@@ -44,7 +44,7 @@ def train(
     on_progress: trainer.OnProgress | None,
 ) -> Project:
     if rule:
-        project = setup.with_stages(project, rule_names(rule))
+        project = with_chosen_recipe(project, rule)
     return trainer.train(setup.with_recipe_settings(project, settings), on_progress)
 
 

@@ -11,6 +11,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 if TYPE_CHECKING:
+    from annsim.project.project import Project
     from annsim.studies.control_race import ControlRace
 
 DIVERGED = 1
@@ -72,6 +73,13 @@ def control(
         put_rows([list(columns), *steps], trace)
     print_race(race, as_json)
     return DIVERGED if len(race.entrants) == 1 and first.has_diverged else 0
+
+
+def print_trial(project: "Project", as_json: bool) -> None:
+    """Print a control project's latest trial, as a race of its one controller."""
+    from annsim.studies.control_race import ControlRace
+
+    print_race(ControlRace.of(project), as_json)
 
 
 def print_race(race: "ControlRace", as_json: bool) -> None:

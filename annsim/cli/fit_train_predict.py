@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from annsim.cli.control import print_race
+from annsim.cli.control import print_trial
 from annsim.cli.forecast import (
     horizons_as_json,
     one_step_note,
@@ -196,11 +196,11 @@ def train(
     """
     from annsim.project.edits import setup
     from annsim.project.lessons.catalogue import load
-    from annsim.project.values.recipe import rule_names
+    from annsim.project.suitability import with_chosen_recipe
 
     check_output(output)
     opened = load(project)
-    opened = setup.with_stages(opened, rule_names(rule)) if rule else opened
+    opened = with_chosen_recipe(opened, rule) if rule else opened
     opened = setup.with_recipe_settings(opened, parse_settings(settings))
     return _train_and_report(opened, output, as_json, cross_validate)
 
@@ -232,12 +232,8 @@ def _save_and_report(trained: "Project", output: Path | None, as_json: bool) -> 
     else:
         trained.save(output)
         say_saved(output)
-    if trained.bench is None:
-        _report(trained, as_json)
-    else:
-        from annsim.studies.control_race import ControlRace
-
-        print_race(ControlRace.of(trained), as_json)
+    report = {"model": _report, "controller": print_trial}[trained.stage.rule.problem.product]
+    report(trained, as_json)
     return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
 
 

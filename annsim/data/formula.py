@@ -61,7 +61,7 @@ def tidy(formula: str) -> str:
     """
     text = unicodedata.normalize("NFKC", formula.replace("²", "^2").replace("³", "^3")).strip()
     text = text.replace("−", "-").replace("π", "(pi)").replace("×", "*").replace("·", "*")
-    text = text.replace("÷", "/")
+    text = text.replace("÷", "/").replace("–", "-")
     text = text.replace(".^", "^").replace(".*", "*").replace("./", "/")
     return _FACTOR.sub(lambda found: found[0] if found["ambiguous"] else found[0] + "*", text)
 

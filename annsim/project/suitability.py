@@ -4,6 +4,7 @@ from annsim.project.edits import setup
 from annsim.project.edits.control import with_controller
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
+from annsim.project.values.recipe import rule_names
 from annsim.rules.registry import RULES
 
 
@@ -20,6 +21,14 @@ def with_chosen_rule(project: Project, name: str, index: int | None = None) -> P
     if is_on_bench(project):
         return with_controller(project, name)
     return setup.with_rule(project, name, index)
+
+
+def with_chosen_recipe(project: Project, recipe: str) -> Project:
+    """The project with a recipe that was typed, such as "ga+trainlm" or "bp_pid"."""
+    names = rule_names(recipe)
+    if len(names) == len(project.recipe) == 1:
+        return with_chosen_rule(project, names[0])
+    return setup.with_stages(project, names)
 
 
 def refusal_reasons(project: Project) -> dict[str, str]:

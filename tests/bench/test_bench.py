@@ -59,7 +59,7 @@ def test_a_bad_equation_gets_a_sentence_that_names_the_cause(equation, cause):
 
 
 def test_an_equation_may_be_unstable_and_is_checked_at_its_own_start():
-    assert Bench(**TRIAL, equation="y(k+1) = 2*y(k) + u(k-2)").delay == 3
+    assert Bench(**TRIAL, equation="y(k+1) = 2*y(k) – u(k–2)").delay == 3
     assert Bench(**TRIAL, equation="y(k) = log(y(k-1)) + u(k-1)", start_output=1).delay == 1
 
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annsim.analysis.scores.control import TrialScores, trial_scores
+from annsim.analysis.scores.control import TrialScores, trace_of, trial_scores
 from annsim.bench.bench import GAIN_NAMES, Gains
 from annsim.bench.preparation import Preparation
 from annsim.i18n import N_, _
 from annsim.project.edits.control import bench_of, hidden_size
 from annsim.project.project import Project
-from annsim.project.templates.control import CONTROLLERS, controller_named
+from annsim.project.templates.control import CONTROLLERS
 from annsim.rules.control.pid_law import PidTrials
-from annsim.rules.control.signals import N_SIGNALS, signals_in, trial_of
+from annsim.rules.control.signals import trial_of
 from annsim.rules.control.trace import Trace
 
 HINDSIGHT_TITLE = N_("Best fixed PID, in hindsight")
@@ -102,17 +102,6 @@ def settings_in_use(project: Project) -> dict[str, Any]:
             settings[name] = getattr(rule.but(**{name: value}), name)  # in the setting's own type
     hidden = hidden_size(project)
     return settings if hidden is None else settings | {"hidden": hidden}
-
-
-def trace_of(project: Project) -> Trace:
-    """The latest trial of a control project, up to its present step. This is quick."""
-    bench, run, rule = bench_of(project), project.run, controller_named(project.stage.rule.name)
-    table = run.memory.table if run and run.memory else None
-    signals = (
-        np.zeros((N_SIGNALS, 0)) if table is None else signals_in(table[0], bench, bench.steps)
-    )
-    has_diverged = run is not None and run.stopped_by == "diverged"
-    return Trace.of(bench, signals, rule.has_gains, rule.has_slope, has_diverged)
 
 
 def fixed_pids(project: Project) -> FixedPids:

@@ -6,9 +6,13 @@ from typing import Literal
 
 import numpy as np
 
+from annsim.analysis.scores.formulas import Scores
 from annsim.bench.bench import Bench
 from annsim.i18n import N_
-from annsim.rules.control.signals import MOVE_COST
+from annsim.project.edits.control import bench_of
+from annsim.project.project import Project
+from annsim.project.templates.control import controller_named
+from annsim.rules.control.signals import MOVE_COST, N_SIGNALS, signals_in
 from annsim.rules.control.trace import Trace
 
 LoopStatus = Literal["stable", "oscillating", "diverged"]
@@ -17,6 +21,7 @@ STATUS_TITLES = {
     "oscillating": N_("oscillating"),
     "diverged": N_("diverged"),
 }
+NUMBERS = ("cost", "iae", "ise", "itae", "effort", "saturated", "diverged_at")
 RISE_FROM, RISE_TO, SETTLED_WITHIN = 0.1, 0.9, 0.02  # shares of a jump
 LEAST_SWING = 0.1  # the scaled range of y below which a loop is not called oscillating
 NEAR = 0.2  # the scaled error, a tenth of the reference's range, within which y follows it
@@ -55,6 +60,23 @@ class TrialScores:
     def holds(self) -> bool:
         """Whether the loop is stable and follows its reference."""
         return self.status == "stable" and bool(self.follows)
+
+
+def trace_of(project: Project) -> Trace:
+    """The latest trial of a control project, up to its present step. This is quick."""
+    bench, run, rule = bench_of(project), project.run, controller_named(project.stage.rule.name)
+    table = run.memory.table if run and run.memory else None
+    signals = (
+        np.zeros((N_SIGNALS, 0)) if table is None else signals_in(table[0], bench, bench.steps)
+    )
+    has_diverged = run is not None and run.stopped_by == "diverged"
+    return Trace.of(bench, signals, rule.has_gains, rule.has_slope, has_diverged)
+
+
+def trial_metrics(project: Project) -> dict[str, dict[str, Scores]]:
+    """The plain numbers among the latest trial's scores, as `metrics` gives them."""
+    scores = trial_scores(trace_of(project))
+    return {"y": {"trial": {name: getattr(scores, name) for name in NUMBERS}}} if scores else {}
 
 
 def trial_scores(trace: Trace) -> TrialScores | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from annsim.analysis.scores.baseline import is_affordable, linear_model
 from annsim.analysis.scores.clustering import cluster_scores
+from annsim.analysis.scores.control import trial_metrics
 from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_scores
 from annsim.analysis.scores.held_out import held_out_predictions
 from annsim.analysis.scores.horizon import horizon_scores
@@ -21,6 +22,7 @@ from annsim.project.prediction.forecast import can_run_free
 from annsim.project.prediction.free_run import in_own_units
 from annsim.project.project import Project
 from annsim.project.values.model_table import LINEAR
+from annsim.rules.control.problem import ClosedLoop
 from annsim.rules.problems import Problem, Settling
 
 ByTarget = dict[str, dict[str, Scores]]  # by target, and then by subset
@@ -120,6 +122,7 @@ def _output_statistics(project: Project) -> ByTarget:
 SCORERS: dict[type[Problem], Callable[[Project], ByTarget]] = {
     Problem: _output_statistics,
     Settling: lambda _project: {},
+    ClosedLoop: trial_metrics,
 }
 
 

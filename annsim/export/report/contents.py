@@ -46,7 +46,7 @@ Draw = Callable[[Project, list[ReportPlot]], Drawings]
 
 def report_of(project: Project, draw: Draw) -> Report:
     """The description of a project's report. `draw` makes the pictures of its plots and views."""
-    if project.bench is not None:
+    if project.stage.rule.problem.product == "controller":
         subtitle, blocks = _(project.stage.rule.family), _control_blocks(project, draw)
     elif project.data is not None:
         subtitle, blocks = _subtitle(project), _model_blocks(project, draw)

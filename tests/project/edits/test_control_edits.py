@@ -42,11 +42,8 @@ def test_a_plant_of_another_kind_replaces_the_old_and_a_shorter_trial_drops_chan
     edited = control.change_bench(
         control.control_project(DELAYED), equation="y(k) = u(k-1)", steps=100
     )
-    assert (edited.bench.kind, edited.bench.gain, edited.bench.load) == (
-        "equation",
-        (),
-        HEATER.load,
-    )
+    assert edited.bench.kind == "equation"
+    assert (edited.bench.gain, edited.bench.load) == ((), HEATER.load)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +64,6 @@ def test_a_bad_setting_gets_a_sentence(name, settings, cause):
 @pytest.mark.parametrize(
     "ask",
     [
-        metrics,
         annsim.checks,
         lambda project: project.predict([[1]]),
         lambda project: project.forecast(3),
@@ -83,6 +79,12 @@ def test_what_needs_a_table_declines_plainly(done, ask):
 
 def test_a_run_is_summed_up_in_its_own_words(done):
     assert stop_summary(done) == "Finished 1 trial." and diagnose(done) is None
+    assert metrics(done)["y"]["trial"]["cost"] == pytest.approx(done.run.error)
+    assert metrics(setup.reset(done)) == {}
+
+
+def test_training_with_another_controller_brings_its_own_network(done):
+    assert done.train("rbf_pid").run.error == ready(HEATER, "rbf_pid").train().run.error
 
 
 def test_a_rule_for_tables_is_refused_on_a_bench_and_its_fix_leaves_the_bench(done):
