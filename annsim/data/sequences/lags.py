@@ -93,6 +93,8 @@ def with_usual_lags(data: Dataset) -> Dataset:
     table = data.table
     if table.lags != {} or not table.targets:
         return data
+    if table.n_rows < 2:
+        raise InputError(_("A series needs at least two rows."))
     timeline = table.timeline
     longest = int(np.bincount(timeline.stretches).max(initial=0)) // 3
     past = set(range(1, max(min(USUAL_LAG, longest), 1) + 1))

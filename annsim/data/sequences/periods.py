@@ -14,23 +14,37 @@ LONGEST_OTHER_PERIOD = 60
 PLACE_COST, CALENDAR_COST, OTHER_COST = 3, 4, 20
 SHORTEST_CALENDAR_STEP = 300  # seconds; a faster logger seldom follows the day
 MOST_ROWS = 5000  # the latest, which a period is found from
+# A line in the spectrum has this many times the median power of the frequencies on either side.
+CLEAR_LINE, NEIGHBOURS = 60, 20
+FEWEST_CYCLES, FINENESS = 3, 64  # of such a line; the frequencies tried for each whole cycle
 
 
 def periods_of(table: Table, rows: np.ndarray) -> list[float]:
-    """The periods of which some rows of a sequence hold more than two cycles, shortest first.
+    """The periods of which some rows of a sequence hold at least two cycles, shortest first.
 
     A season that the user chose comes before all else. A day is left out if a week covers it.
     """
-    timeline = table.timeline
-    length = np.bincount(timeline.series[timeline.slots[rows]]).max(initial=0)
+    half = longest_series(table, rows) / 2
     if own := {step.period for step in table.steps if isinstance(step, Season)}:
-        return sorted(period for period in own if 2 * period < length)
+        return sorted(period for period in own if period <= half)
     if is_plant(table):
         return []
-    if not (has_calendar(table) and timeline.spacing):
+    if not has_calendar(table):
         return _period_in_values(table, rows[-MOST_ROWS:])
-    periods = [each for each in timeline.spacing.periods if each < min(length / 2, MAX_PERIOD)]
+    periods = [each for each in calendar_periods(table) if each <= half]
     return [each for each in periods if not any(p > each and p % each == 0 for p in periods)]
+
+
+def longest_series(table: Table, rows: np.ndarray) -> int:
+    """The greatest number of some rows that belong to one series."""
+    return int(np.bincount(table.timeline.series[table.timeline.slots[rows]]).max(initial=0))
+
+
+def calendar_periods(table: Table) -> list[float]:
+    """The periods that a sequence's dates allow, however few its rows are."""
+    spacing = table.timeline.spacing
+    periods = spacing.periods if spacing and has_calendar(table) else ()
+    return [each for each in periods if each <= MAX_PERIOD]
 
 
 def has_calendar(table: Table) -> bool:
@@ -61,4 +75,34 @@ def _period_in_values(table: Table, rows: np.ndarray) -> list[float]:
         return float(count * np.log(np.mean(left**2) + rounding) + for_places + rarity)
 
     best = min([*range(1, LONGEST_OTHER_PERIOD + 1), *CALENDAR_PERIODS], key=cost)
-    return [best] if best > 1 else []
+    if best > 1 or not slots.size:
+        return [best] if best > 1 else []
+    stretches = timeline.stretches[slots]
+    is_used = stretches == np.bincount(stretches).argmax()
+    steps = times[is_used] - times[is_used].min()
+    return _period_in_spectrum(np.bincount(steps, changes[is_used] - changes[is_used].mean()))
+
+
+def _period_in_spectrum(changes: np.ndarray) -> list[float]:
+    """The period, if any, of the slowest wave that makes a sharp line in the changes' spectrum.
+
+    It finds a long season, or one that is no whole number of steps. A cycle that drifts, as the
+    sunspots' does, makes a broad hump and no line.
+    """
+    count = changes.size
+    values = np.cumsum(changes - changes.mean())
+    # The window keeps a line from leaking into its neighbours, and the sine differences again.
+    power = np.abs(np.fft.rfft((values - values.mean()) * np.hanning(count), FINENESS * count)) ** 2
+    whitened = (power * np.sin(np.linspace(0, np.pi / 2, power.size)) ** 2)[::FINENESS]
+    for cycles in range(FEWEST_CYCLES, whitened.size - NEIGHBOURS):
+        first, last = (cycles - 1) * FINENESS, (cycles + 1) * FINENESS
+        peak = (first + power[first:last].argmax()) / FINENESS
+        if abs(peak - cycles) > 0.5:
+            continue
+        below = whitened[max(cycles - NEIGHBOURS, 1) : cycles - 1]
+        above = whitened[cycles + 1 : cycles + 1 + NEIGHBOURS]
+        if whitened[cycles] > CLEAR_LINE * max(np.median(below), np.median(above)):
+            period = count / peak
+            is_whole = abs(count / round(period) - peak) < 3 / FINENESS
+            return [round(period) if is_whole else round(float(period), 2)]
+    return []

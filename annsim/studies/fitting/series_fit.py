@@ -1,5 +1,6 @@
 """The automatic fit of a series: a few lagged networks, compared on the same back-tests."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -24,7 +25,7 @@ from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import DoTasks, one_by_one
 from annsim.studies.fitting.sequence_rows import back_tested
 from annsim.studies.fitting.series_choice import SeriesCandidate, winner
-from annsim.studies.fitting.series_forms import FEW_LAGS, SeriesForms
+from annsim.studies.fitting.series_forms import SeriesForms
 
 # Is told of the table so far, and of the key of the model in hand. It may raise, to cancel.
 OnModel = Callable[[ModelTable, str], object]
@@ -64,31 +65,27 @@ def with_series_models(
         return [SeriesCandidate(test(f, table, project.seed, do_tasks), f, table) for f in forms]
 
     on_model(table, LINEAR)
-    other_forms: list[Dataset] = []
     if data.table.lags:
-        (linear,) = tried(LINEAR, [data])
+        (linear,) = linears = promising = tried(LINEAR, [data])
     else:
-        linear, other_forms = _linear_and_other_forms(SeriesForms(data), partial(tried, LINEAR))
-    table = table.with_model(_described(linear, is_chosen=not data.table.lags))
+        forms = SeriesForms(data)
+        usual, *others = tried(LINEAR, forms.changes())
+        levels, with_inputs = tried(LINEAR, forms.levels()), tried(LINEAR, forms.with_inputs())
+        linears = [usual, *others, *levels, *with_inputs]
+        linear = winner(winner(usual, [*others, *levels]), with_inputs, GAIN_OF_INPUTS)
+        promising = with_inputs[1:]  # those of levels, on which an input's effect may bend
+        if any(each.error < PROMISING * linear.error for each in levels):
+            promising += levels
+    table = table.with_model(_described(linear, data))
+
     on_model(table, BEST)
+    other_forms = [each.form for each in promising if each is not linear]
     first, *others = networks = tried(BEST, [linear.form, *other_forms])
-    delivered = winner(linear, networks)
+    # Hidden neurons get no credit for what a linear model in another form would have done too.
+    strongest = min(linears, key=lambda each: each.error)
+    delivered = winner(linear, [each for each in networks if each.lead_over(strongest).is_clear])
     best = winner(first, others, enough=0) if delivered is linear else delivered
-    return table.with_model(_described(best, is_chosen=not data.table.lags)), delivered.row.key
-
-
-def _linear_and_other_forms(
-    forms: SeriesForms, tried: Callable[[Sequence[Dataset]], list[SeriesCandidate]]
-) -> tuple[SeriesCandidate, list[Dataset]]:
-    """The linear model to keep, and the forms besides its own that hidden neurons may suit."""
-    usual, *others = tried(forms.changes())
-    levels, with_inputs = tried(forms.levels()), tried(forms.with_inputs())
-    linear = winner(winner(usual, [*others, *levels]), with_inputs, GAIN_OF_INPUTS)
-    promising = [each.form for each in levels if each.error < PROMISING * linear.error]
-    if promising:
-        promising += forms.levels(FEW_LAGS)
-    promising += [each.form for each in with_inputs[1:]]  # levels, where an input's effect may bend
-    return linear, [form for form in promising if form is not linear.form]
+    return table.with_model(_described(best, data)), delivered.row.key
 
 
 def with_small_network(project: Project, table: ModelTable, key: str) -> tuple[ModelTable, str]:
@@ -104,7 +101,7 @@ def with_small_network(project: Project, table: ModelTable, key: str) -> tuple[M
     return table.with_model(small), key if is_worse else SMALL
 
 
-def _described(candidate: SeriesCandidate, is_chosen: bool) -> ComparedModel:
+def _described(candidate: SeriesCandidate, data: Dataset) -> ComparedModel:
     """A candidate's row, whose method also tells of its seasons and how its form was chosen."""
     row, sentences = candidate.row, []
     if periods := sorted({step.period for step in row.shaping if isinstance(step, Season)}):
@@ -113,8 +110,14 @@ def _described(candidate: SeriesCandidate, is_chosen: bool) -> ComparedModel:
             "weight on later cycles, and shrunk by the share of it that is noise."
         )
         sentences.append(sentence.format(periods=listing(map(short_number, periods))))
+    if not data.table.lags and (period := SeriesForms(data).missed_period):
+        sentence = _(
+            "A season of {period} steps could not be looked for, as that takes two whole cycles: "
+            "{rows:,} rows."
+        )
+        sentences.append(sentence.format(period=short_number(period), rows=math.ceil(2 * period)))
     sentences += row.method
-    if is_chosen and np.isfinite(candidate.error):
+    if not data.table.lags and np.isfinite(candidate.error):
         sentences.append(
             _(
                 "Its lags and steps were chosen from a few forms on the same back-tests that score "

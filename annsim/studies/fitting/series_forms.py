@@ -7,7 +7,7 @@ import numpy as np
 
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.periods import has_calendar, periods_of
+from annsim.data.sequences.periods import calendar_periods, has_calendar, longest_series, periods_of
 from annsim.data.sequences.seasons import with_seasons_measured
 from annsim.data.split import Subset
 from annsim.data.steps.apply import shaping_steps, with_shaping_steps
@@ -19,6 +19,7 @@ from annsim.project.compared_models import with_lags_and_shaping
 USUAL_LAGS, FEW_LAGS, MANY_LAGS = 12, 4, 24
 FEWEST_FOR_LEVELS, ENOUGH_FOR_MANY_LAGS = 60, 400  # rows
 ROWS_PER_LAG = 5
+STRAIGHT, FEWEST_FOR_GROWTH = 0.99, 6  # the R² of the logs, and the rows, that show steady growth
 MOST_ZEROS = 0.05  # as a share; the square root would make sparse counts come out too low
 
 
@@ -28,13 +29,19 @@ class SeriesForms:
     def __init__(self, data: Dataset) -> None:
         self.data, table = data, data.table
         self.rows = np.flatnonzero((data.subsets == Subset.training) & ~table.excluded)
-        lengths = np.bincount(table.timeline.series[table.timeline.slots[self.rows]])
-        self.length, self.is_stacked = int(lengths.max(initial=0)), np.count_nonzero(lengths) > 1
+        self.length = longest_series(table, self.rows)
+        self.is_stacked = self.length < self.rows.size
         self.given = [column for column in table.columns if column.role == "input"]
 
     @cached_property
     def periods(self) -> list[float]:
         return periods_of(self.data.table, self.rows)
+
+    @property
+    def missed_period(self) -> float | None:
+        """A period of the calendar's that may show in the series, but too seldom to be measured."""
+        periods = calendar_periods(self.data.table)
+        return next((p for p in periods if p / 2 <= self.length < 2 * p), None)
 
     def repeating(self, lag: int) -> Dataset:
         """The form whose only inputs are the targets of `lag` steps before."""
@@ -44,23 +51,33 @@ class SeriesForms:
         """The targets' own changes, on each scale that they can have. The first is the usual one.
 
         Roots lie between steady steps and steady percentages, and on most series do better than
-        either. Only logs make stacked series of different sizes alike.
+        either. Logs come first for steady exponential growth, and for stacked series, which only
+        they make alike in size.
         """
         scales: list[TransformName | None] = [None]
         if any(self._is_positive(c) and not c.transform for c in self.data.table.targets):
             scales = ["log", None] if self.is_stacked else ["sqrt", "log", None]
         lags = self._lags(_up_to(min(USUAL_LAGS, self.length - 2)))
-        return [self._form(lags, scale, self.periods, has_differences=True) for scale in scales]
+        forms = {s: self._form(lags, s, self.periods, has_differences=True) for s in scales}
+        if "sqrt" in forms and self._straightness(forms["log"]) > max(
+            STRAIGHT, self._straightness(forms["sqrt"])
+        ):
+            return [forms["log"], forms["sqrt"], forms[None]]
+        return list(forms.values())
 
-    def levels(self, most_lags: int = MANY_LAGS) -> list[Dataset]:
-        """The targets' own values, for cycles and chaos. A short series has no such form."""
+    def levels(self) -> list[Dataset]:
+        """The targets' own values, with many lags and with few, for cycles and chaos.
+
+        A short series has no such form.
+        """
         if self.rows.size < FEWEST_FOR_LEVELS:
             return []
         usual = MANY_LAGS if self.length >= ENOUGH_FOR_MANY_LAGS else USUAL_LAGS
-        lags = self._lags(_up_to(min(most_lags, usual, self.length // ROWS_PER_LAG)))
+        counts = {min(count, self.length // ROWS_PER_LAG) for count in (usual, FEW_LAGS)}
         # A period that was found in the values may be a cycle that drifts, which lags can follow.
         periods = self.periods if has_calendar(self.data.table) else []
-        return [self._form(lags, "log" if self.is_stacked else "sqrt", periods)]
+        scale: TransformName = "log" if self.is_stacked else "sqrt"
+        return [self._form(self._lags(_up_to(n)), scale, periods) for n in sorted(counts)]
 
     def with_inputs(self) -> list[Dataset]:
         """The forms that have the inputs too. In the last, the inputs may explain any season."""
@@ -78,6 +95,16 @@ class SeriesForms:
     def _lags(self, of_targets: Iterable[int], of_inputs: Iterable[int] = ()) -> LagsByName:
         lags = {column.name: tuple(of_targets) for column in self.data.table.targets}
         return lags | {column.name: tuple(of_inputs) for column in self.given}
+
+    def _straightness(self, form: Dataset) -> float:
+        """The least R² of a straight line in time through each target's levels, in some form."""
+        table, slots, shares = form.table, form.table.timeline.slots[self.rows], []
+        for signal in (table.signals[column.name] for column in table.targets):
+            levels = signal.steps.levels(signal.values, table.timeline)[slots]
+            times, levels = (a[~np.isnan(levels)] for a in (table.timeline.times[slots], levels))
+            varies = levels.size >= FEWEST_FOR_GROWTH and levels.std() > 0
+            shares.append(np.corrcoef(times, levels)[0, 1] ** 2 if varies else 0)
+        return float(min(shares))
 
     def _is_positive(self, column: Column) -> bool:
         return not (column.values[~self.data.table.excluded] <= 0).any()

@@ -24,8 +24,9 @@ from annsim.rules.second_order.levenberg_marquardt import LevenbergMarquardt
 from annsim.rules.settings import RESTARTS
 
 N_MEMBERS, MEMBER_SIZE = 5, 3
-EPOCHS, MOST_ROUNDS = 40, 2  # of training, and measuring the variance that is left
-LEAST_PENALTY = 0.01
+EPOCHS = 40  # with each of two penalties
+MOSTLY_NOISE = 0.5  # the share of the variance left, above which little has been found
+LEAST_PENALTY, MANY_ROWS = 0.01, 1000
 MOST_ROWS = 3000  # that a member learns from
 
 
@@ -68,7 +69,8 @@ class NonlinearAutoregression(SeriesRule):
         inputs, targets = (each[rows] for each in history.coded())
         residuals = targets - inputs @ linear.weights.T - linear.biases
         scales = residuals.std(axis=0)
-        residuals = residuals / np.where(scales > 0, scales, np.inf)
+        # Without their mean, so that the members do not bring back a drift that was doubted.
+        residuals = (residuals - residuals.mean(axis=0)) / np.where(scales > 0, scales, np.inf)
         sizes = [part.size for part in np.array_split(range(size), min(self.members, size))]
         members = request.do_tasks(
             partial(_member, inputs, residuals, each, (request.seed, number))
@@ -85,7 +87,7 @@ class NonlinearAutoregression(SeriesRule):
             "Its residuals were learned by {size} tansig neurons, in groups of {group} whose "
             "answers are averaged. Each group was trained by trainlm with weight decay, for up to "
             "{epochs} epochs."
-        ).format(size=size, group=sizes[0], epochs=EPOCHS)
+        ).format(size=size, group=sizes[0], epochs=2 * EPOCHS)
         choices = {**linear.choices, "hidden": size}
         return Design(whole, method=[*linear.method, sentence], choices=choices)
 
@@ -100,8 +102,9 @@ def _member(
 ) -> list[np.ndarray]:
     """One small network, trained: its hidden weights and biases, its link, and its output's.
 
-    The penalty on the squared weights is the variance that is left unexplained. So noise is hardly
-    learned at all, while chaos, which has none, is learned closely.
+    The targets have a variance of 1, which is also the first penalty on the squared weights. If
+    the network then explains most of it, as with chaos, it goes on with the variance that is left
+    as the penalty. If not, it goes on with a greater one, so as to unlearn the noise of few rows.
     """
     network = _with_direct_link(
         Layer(name="p", kind="input", size=inputs.shape[1]),
@@ -113,13 +116,16 @@ def _member(
     blocks = [links["p", "h"], biases["h"], links["p", "a"], links["h", "a"], biases["a"]]
     start = np.random.default_rng(seed).uniform(-0.5, 0.5, network.n_weights)
     links["p", "a"].of(start)[:] = 0
-    weights, penalty = start, 1.0  # the variance of the targets, if none of it can be explained
-    for _round in range(MOST_ROUNDS):
+
+    def trained(weights: np.ndarray, penalty: float) -> np.ndarray:
         rule = LevenbergMarquardt(perf="sse", decay=penalty)
-        weights = trained_weights(network, rule, weights, inputs, targets, EPOCHS, control)
-        errors = outputs(network, weights, inputs) - targets
-        n_free = errors.size - network.n_weights
-        if n_free <= 0 or (unexplained := np.sum(errors**2) / n_free) > penalty / 2:
-            break
-        penalty = max(unexplained, LEAST_PENALTY)
+        return trained_weights(network, rule, weights, inputs, targets, EPOCHS, control)
+
+    weights = trained(start, 1.0)
+    errors = outputs(network, weights, inputs) - targets
+    n_free = errors.size - network.n_weights
+    if np.sum(errors**2) < MOSTLY_NOISE * n_free:
+        weights = trained(weights, max(np.sum(errors**2) / n_free, LEAST_PENALTY))
+    elif len(inputs) < MANY_ROWS:
+        weights = trained(weights, MANY_ROWS / len(inputs))
     return [block.of(weights) for block in blocks]
