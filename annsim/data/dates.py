@@ -14,6 +14,7 @@ TIME_NAME = re.compile(r"(.*[ _])?time|.*时间|.*时刻")
 MONTH_NAME = re.compile(r"(year[ _]?)?month|yyyymm|period|年月|月份?|时间")
 PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")  # 20260131
 EXCEL_DAY_0, SECONDS_IN_A_DAY = datetime(1899, 12, 30), 24 * 60 * 60
+EXCEL_1970, EXCEL_2050 = 25_569, 54_789
 _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}([-/.月]\d{1,2}日?|月)|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d\d)"
     r"|\d{1,2}[- ][a-z]{3,9}\.?[- ]\d{2,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})([ t]\d{1,2}:\d\d.*)?"
@@ -39,7 +40,12 @@ def are_dates(name: str, labels: Sequence[str]) -> bool:
 
 def is_date(text: str) -> bool:
     """Whether a text has the form of a date or a time."""
-    return bool(_DATE.fullmatch(plain(text)) or PACKED_DATE.fullmatch(text.partition(" ")[0]))
+    return bool(_DATE.fullmatch(plain(text)) or PACKED_DATE.fullmatch(_undotted(text)))
+
+
+def _undotted(text: str) -> str:
+    """A date without its time of day, and a month such as 2026.01 without its point."""
+    return text.partition(" ")[0].replace(".", "", 1)
 
 
 def holds_packed_dates(column: Column) -> bool:
@@ -54,9 +60,41 @@ def holds_packed_dates(column: Column) -> bool:
 
 def holds_day_numbers(column: Column) -> bool:
     """Whether a column is named as dates, and counts days as Excel does or seconds as Unix does."""
-    if column.is_text or not DATE_NAME.fullmatch(plain(column.name)):
+    if column.is_text or not (days := column.values[~column.missing]).size:
         return False
-    return not (column.values <= 10_000).any() and not column.missing.all()
+    if DATE_NAME.fullmatch(plain(column.name)):
+        return bool(days.min() > 10_000)
+    # A time or a month may be measured too, so it must be a recent date and go one way.
+    if not (_is_named_as_time(column) and days.min() >= EXCEL_1970 and days.max() <= EXCEL_2050):
+        return False
+    steps = np.diff(days)
+    return steps.size > 2 and not column.unit and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _is_named_as_time(column: Column) -> bool:
+    return any(names.fullmatch(plain(column.name)) for names in (DATE_NAME, TIME_NAME, MONTH_NAME))
+
+
+def dotted_months(column: Column) -> Column | None:
+    """A column of months that were typed as 2026.01 or 2026.1 as dates, or None for any other.
+
+    As numbers, 2026.1 and 2026.10 are the same, so October is told by the months next to it.
+    """
+    if column.is_text or not _is_named_as_time(column):
+        return None
+    years, hundredths = np.divmod((column.values * 100).round(6), 100)
+    seen = set(np.unique(hundredths[~column.missing]).tolist())
+    if seen.isdisjoint({11, 12}) or (years < 1900).any() or (years > 2100).any():
+        return None
+    months = hundredths
+    if not seen <= set(range(1, 13)):
+        if not seen <= {11, 12, *range(10, 100, 10)}:
+            return None
+        months = np.where(hundredths % 10, hundredths, hundredths / 10)
+        beside = np.isin(months, (9, 11))
+        months[(months == 1) & np.convolve(beside, [1, 0, 1], "same").astype(bool)] = 10
+    packed = column.but(values=100 * years + months).as_category()
+    return packed.but(kind="date", labels=tuple(f"{t[:4]}.{t[4:]}" for t in packed.labels))
 
 
 def as_dates(column: Column) -> Column:
@@ -66,6 +104,8 @@ def as_dates(column: Column) -> Column:
     """
     if holds_packed_dates(column.but(name="date") if column.role == "ignored" else column):
         return column.as_category().but(kind="date")
+    if months := dotted_months(column):
+        return months
     if not holds_day_numbers(column) or np.nanmax(column.values) > 100_000:
         return column
     days = column.as_category()

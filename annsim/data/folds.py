@@ -128,7 +128,9 @@ def _sequence_fold(data: Dataset, held_out: np.ndarray) -> Dataset:
     if not _runs_through_folds(data):
         subsets[timeline.lateness >= timeline.lateness[held_out].min()] = Subset.test
     learned = timeline.in_time_order(rows[subsets[rows] == Subset.training])
-    n_validation = round(learned.size * np.mean(data.subsets[rows] == Subset.validation))
+    n_validation = round(
+        learned.size * np.sum(data.subsets[rows] == Subset.validation) / max(rows.size, 1)
+    )
     subsets[learned[max(learned.size - n_validation, 1) :]] = Subset.validation
     if is_closed.any():
         blanked = (c.but(values=np.where(is_closed, np.nan, c.values)) for c in table.targets)

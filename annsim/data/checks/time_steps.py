@@ -16,6 +16,7 @@ FEWEST_ROWS, MOST_ROWS, MOST_INPUTS, MOST_TARGETS = 50, 2000, 12, 3
 LEAST_AUTOCORRELATION = 0.8  # of each value with the one before, where a column gives the time
 WINDOWS = (1, 2, 3, 4, 6, 8, 16, 32, 64)  # an input's past is its mean over each of these
 CLEAR_GAIN = 0.8  # that past must bring the error of a fit below this share
+TAMED_SHARE = 0.05  # of the values at each end
 # Evenly spaced numbers may only count the experiments, so the column's name must suggest time.
 _TIME_NAME = re.compile(
     r"\b(t|k|time|seconds?|minutes?|hours?|days?|months?|years?)\b|时[间刻]|年|月"
@@ -30,7 +31,7 @@ def time_step_checks(table: Table) -> list[Check]:
     first = table.take(np.arange(MOST_ROWS)) if table.n_rows > MOST_ROWS else table
     sequence = as_sequence(first)
     timeline = sequence.timeline
-    inputs = [c for c in sequence.inputs if not c.is_text and c.name not in table.derivations]
+    inputs = [c for c in sequence.inputs if not (c.is_text or c.missing.all())]
     for name in targets:
         values = sequence.signals[name].values
         if _has_clock(table, timeline) and _stays_close(values, timeline):
@@ -77,12 +78,12 @@ def _driver(y: np.ndarray, inputs: Sequence[Column], timeline: Timeline) -> Colu
     if not inputs or any(_is_sorted(each, timeline) for each in (y, *signals)):
         return None
     windows = [n for n in WINDOWS if n <= np.bincount(timeline.stretches).max() / 8]
-    signals = [np.nan_to_num((u - np.nanmean(u)) / np.nanstd(u)) for u in signals]
+    y, signals = _tamed(y), [np.nan_to_num(_tamed(u)) for u in signals]
     is_scored = np.isfinite(y + timeline.earlier(np.zeros(y.size), max(windows, default=1)))
     present = [np.ones(y.size), *(u**power for u in signals for power in (1, 2, 3))]
     if is_scored.sum() < 3 * (len(present) + len(windows)) or not np.ptp(y[is_scored]):
         return None
-    scored = (y[is_scored] - y[is_scored].mean()) / y[is_scored].std()
+    scored = y[is_scored]
 
     def error(terms: list[np.ndarray]) -> float:
         """The deviation that a least-squares fit leaves, allowing for the number of its terms."""
@@ -98,6 +99,15 @@ def _driver(y: np.ndarray, inputs: Sequence[Column], timeline: Timeline) -> Colu
 
     errors = [error(present + past(u)) for u in signals]
     return inputs[int(np.argmin(errors))] if min(errors) < CLEAR_GAIN * error(present) else None
+
+
+def _tamed(values: np.ndarray) -> np.ndarray:
+    """Standardised values without their extremes, so that a few wild cells decide nothing."""
+    if not (known := values[~np.isnan(values)]).size:
+        return values
+    low, high = np.quantile(known, [TAMED_SHARE, 1 - TAMED_SHARE])
+    known = known.clip(low, high)
+    return np.asarray((values.clip(low, high) - known.mean()) / (known.std() or 1))
 
 
 def _is_sorted(values: np.ndarray, timeline: Timeline) -> bool:

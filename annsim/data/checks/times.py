@@ -99,6 +99,17 @@ def _break_checks(table: Table, clock: Column) -> Iterator[Check]:
     firsts = np.flatnonzero(np.diff(timeline.stretches)) + 1
     before, after = timeline.rows[firsts - 1], timeline.rows[firsts]
     is_gap = timeline.series[firsts] == timeline.series[firsts - 1]
+    is_last = np.diff(timeline.series, append=-1)[firsts] != 0
+    is_first = np.diff(timeline.series, prepend=-1)[firsts - 1] != 0
+    for row in [*after[is_gap & is_last], *before[is_gap & is_first]][:1]:
+        sentence = _("Row {row} has {time} in {name}, far from every other time; is it mistyped?")
+        yield Check(
+            kind="far_time",
+            title=_("A far time in row {rows}").format(rows=row + 1),
+            sentence=sentence.format(row=row + 1, time=clock.text_at(row), name=clock.name),
+            columns=table.clock_names[:1],
+            rows=(int(row),),
+        )
     if count := int(is_gap.sum()):
         sentence = ngettext(
             "{name} has a gap after {time}, which no lag crosses.",

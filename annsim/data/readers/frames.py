@@ -13,8 +13,16 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 
-def frame_cells(data: Any) -> tuple[UnparsedTable, ReadOptions]:
-    """The cells, and the options to read them with. A pandas Categorical keeps its categories."""
+def frame_cells(data: Any, keeps_dates: bool = True) -> tuple[UnparsedTable, ReadOptions]:
+    """The cells, and the options to read them with. A pandas Categorical keeps its categories.
+
+    With `keeps_dates`, a pandas index of dates becomes the first column.
+    """
+    index_kind = str(getattr(getattr(data, "index", None), "dtype", ""))
+    if keeps_dates and index_kind.startswith(("datetime", "period")):
+        name = data.index.name or "date"
+        is_column = name in getattr(data, "columns", ())
+        data = data if is_column else data.rename_axis(name).reset_index()
     if hasattr(data, "to_frame") and not all(isinstance(key, str) for key in data.index):
         data = data.to_frame()  # a series is a column, unless its index holds names
     has_names = hasattr(data, "keys")

@@ -3,6 +3,7 @@
 from itertools import pairwise, zip_longest
 
 from annsim.data.cells import Cell, cell_text, is_blank, is_missing, looks_like_number, parse_number
+from annsim.data.dates import is_date
 from annsim.data.readers.column_names import NO_UNIT
 from annsim.data.readers.sheet import NumberedRow
 
@@ -133,6 +134,8 @@ def _is_numbered_header(lines: list[NumberedRow]) -> bool:
 def is_units(row: list[Cell], numeric: list[int]) -> bool:
     """Whether a row below the header holds units or more names, and so is not data."""
     texts = [cell_text(cell) for cell in row]
+    if any(map(is_date, texts)):
+        return False
     n_numbers, n_words = numbers_and_words(["" if t in NO_UNIT else t for t in texts], numeric)
     if "1" in texts:  # 1 is the unit of a dimensionless quantity, but is more often data
         return n_numbers == 0 and n_words > max(texts.count("1"), 1)

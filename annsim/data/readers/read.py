@@ -65,7 +65,7 @@ def as_plain_table(data: Any) -> Table:
     if isinstance(data, str | PathLike):
         source = DataFile.open(Path(data))
         return parse(source.name, *source.cells(ReadOptions())).table
-    return parse("", *frame_cells(data)).table
+    return parse("", *frame_cells(data, keeps_dates=False)).table
 
 
 def column_from_array(name: str, cells: Any) -> Column:

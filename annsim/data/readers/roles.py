@@ -11,7 +11,7 @@ from annsim.data.checks.class_codes import class_code_checks
 from annsim.data.checks.grouping import likely_group_columns
 from annsim.data.checks.replicates import ignored_replicate_check, replicate_columns
 from annsim.data.column import Column, Role, plain
-from annsim.data.dates import as_dates, holds_packed_dates
+from annsim.data.dates import as_dates, dotted_months, holds_packed_dates
 from annsim.data.label_roles import is_target_name
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.ignored_columns import (
@@ -40,7 +40,8 @@ def with_roles_guessed(
     quantities, and never become classes or dates. With `known_targets`, no other is guessed.
     """
     if given is None:
-        dated = (c for c in table.columns if c.name not in numbers and holds_packed_dates(c))
+        free = (column for column in table.columns if column.name not in numbers)
+        dated = (column for column in free if holds_packed_dates(column) or dotted_months(column))
         table = _with_split_column(table.with_columns(map(as_dates, dated)))
         reasons = reasons_to_ignore(
             [c for c in table.columns if c.role == "input"] or table.columns

@@ -25,8 +25,10 @@ _DURATION_NAME = re.compile(r"t|time|day|hour|minute|second|时[间刻]|天数?"
 
 def as_series_if_evident(table: Table) -> Table:
     """The table as a sequence with open lags, if it has nothing to learn from but its own past."""
-    if table.is_sequence or table.distance or table.n_rows < FEWEST_STEPS:
+    if table.is_sequence or table.distance or table.n_rows < (FEWEST_STEPS if table.targets else 2):
         return table
+    if series := _with_names_last(table):
+        return series
     if not table.targets and len(table.inputs) != 1:
         return table
     values = table.targets or table.inputs
@@ -41,6 +43,19 @@ def as_series_if_evident(table: Table) -> Table:
     if series.inputs or not _is_evident_clock(table, series):
         return table
     series = series.with_roles([column.name for column in values], task="regression")
+    return series.with_guesses([_series_guess(table, series)])
+
+
+def _with_names_last(table: Table) -> Table | None:
+    """Stacked series whose names, being the last column, were taken for the target; or None."""
+    targets, inputs = table.targets, table.inputs
+    if not (len(targets) == len(inputs) == 1 and inputs[0].holds_numbers):
+        return None
+    if targets[0].holds_numbers or not any(column.kind == "date" for column in table.columns):
+        return None
+    series = as_series_if_evident(table.with_roles([inputs[0].name], task="regression"))
+    if not (series.is_sequence and series.column(targets[0].name).role == "group"):
+        return None
     return series.with_guesses([_series_guess(table, series)])
 
 

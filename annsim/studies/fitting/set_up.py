@@ -62,6 +62,7 @@ def set_up(
         table = table.with_columns(
             c.but(role="ignored") for c in table.columns if c.role == "split"
         )
+    names_classes = any(c.name in targets and not c.holds_numbers for c in table.columns)
     targets = targets or _guessed_targets(table, taken=others)
     if len(table.targets) > 1:  # those that are not chosen are results too, and would leak
         table = table.with_columns(as_input(c).but(role="ignored") for c in table.targets)
@@ -72,7 +73,7 @@ def set_up(
         table = with_test_rows(table, as_table(test))
     if lags is not None and lags != ():
         table = with_lags(table, lags, keep=_listed(inputs))
-    elif may_be_series and not inputs and task != "classification":
+    elif may_be_series and not (inputs or task == "classification" or names_classes):
         table = as_series_if_evident(table)
     if not table.is_sequence:
         if horizon is None and not (season or differences):

@@ -67,6 +67,14 @@ SAVED = {
     "年 and 月": {"年份": YEARS, "月份": months("{m}月"), "销量": SALES},
     "2020年1月": {"月份": months("{y}年{m}月"), "销量": SALES},
     "202001": {"month": YEARS * 100 + MONTHS, "sales": SALES},
+    "2020.01": {"时间": months("{y}.{m:02}"), "sales": SALES},
+    "2020.1": {"month": months("{y}.{m}"), "sales": SALES},
+    "as Excel counts": {
+        "month": (np.array(CLEAN["month"], "datetime64[D]") - np.datetime64("1899-12-30")).astype(
+            int
+        ),
+        "sales": SALES,
+    },
     "01/2020": {"month": months("{m:02}/{y}"), "sales": SALES},
     "month ends": {"date": months("{end}/{m}/{y}"), "sales": SALES},
     "month first": {"date": months("{m}/1/{y}"), "sales": SALES},
@@ -83,7 +91,8 @@ def test_stacked_series_are_found_and_give_one_result_in_any_order():
     by_name = annsim.fit(STACKED)
     assert by_name.dataset.table.timeline.names == ("a", "b")
     numbered = STACKED | {"shop": [1] * N + [2] * N}
-    for saved in taken(STACKED, BY_DATE), numbered:
+    names_last = {name: STACKED[name] for name in ("month", "sales", "shop")}
+    for saved in taken(STACKED, BY_DATE), numbered, names_last:
         assert annsim.fit(saved).forecast(6) == pytest.approx(by_name.forecast(6), rel=1e-6)
 
 
@@ -144,6 +153,7 @@ def test_a_date_with_two_values_is_named_and_its_fix_gives_the_clean_lags():
         (days(np.cumsum(K % 5 + 1)), "uneven_time", "not evenly spaced"),
         (days(K + 40 * (K > 20)), "gap", "after 2024-01-21"),
         ([*days(K[:9]), "2024-13-01", *days(K[10:])], "uneven_time", "2024-13-01"),
+        (days(np.where(K == 20, 4000, K)), "far_time", "Row 21"),
         (days([*K[:24], *K[:24]]), "restart", "row 25"),
     ],
 )
@@ -167,3 +177,31 @@ def test_a_recurrent_network_needs_its_rows_in_order_and_offers_to_sort_them(sav
     fixed = find_faults(project)[0].fix.edit(project)
     assert not find_faults(fixed)
     assert fixed.dataset.table.targets[0].values[:N].tolist() == SALES.tolist()
+
+
+def test_a_pandas_index_of_dates_is_the_clock(clean_forecast):
+    pandas = pytest.importorskip("pandas")
+    series = pandas.Series(SALES, pandas.period_range("2015-01", periods=N, freq="M"), name="sales")
+    found = annsim.fit(series).forecast_columns(6)
+    assert found["date"][0] == "2019-01"
+    assert found["sales_predicted"] == pytest.approx(clean_forecast)
+
+
+def test_stretches_that_are_shorter_than_the_usual_lags_can_be_fitted():
+    times = np.arange(96) % 12 + np.arange(96) // 12 * 30
+    assert np.isfinite(annsim.fit({"date": days(times), "y": np.tile(SALES, 2)}).forecast(3)).all()
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_a_decimal_comma_in_the_only_column_of_numbers_separates_nothing(separator, tmp_path):
+    rows = [STACKED, *zip(*STACKED.values(), strict=True)]
+    lines = (separator.join(map(str, row)).replace(".", ",") for row in rows)
+    (tmp_path / "shops.csv").write_text("\n".join(lines))
+    assert set_up(tmp_path / "shops.csv").targets[0].values.tolist() == STACKED["sales"]
+
+
+def test_a_first_row_with_a_date_and_a_word_is_no_row_of_units(tmp_path):
+    rows = zip(CLEAN["month"], ["closed", *SALES[1:]], strict=True)
+    (tmp_path / "sales.csv").write_text("month,sales\n" + "\n".join(f"{m},{y}" for m, y in rows))
+    table = set_up(tmp_path / "sales.csv")
+    assert table.n_rows == N and not table.targets[0].unit
