@@ -131,7 +131,7 @@ def fit(
         raise InputError(_("Only the automatic fit has rows to choose from; leave --model out."))
     project = build(table, target, for_folds=cross_validate and not is_open, **choices)
     prepared = as_set_up(project.dataset) if is_open else project.dataset
-    checks = check_lines(find_checks(prepared.table, prepared.split))
+    checks = check_lines(find_checks(prepared.table, prepared.split), prepared.table)
     for sentence in [*prepared.table.notes, *prepared.summary(), *checks]:
         say(sentence)
     if is_open:

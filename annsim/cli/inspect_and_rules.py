@@ -66,7 +66,7 @@ def inspect(
     print(_("{rows:,} rows, {columns:,} columns").format(rows=table.n_rows, columns=len(columns)))
     worded = [each | {key: _(str(each[key])) for key in ("kind", "role")} for each in columns]
     print_table([_(key) for key in columns[0]], [list(each.values()) for each in worded])
-    for note in [*notes, *check_lines(checks)]:
+    for note in [*notes, *check_lines(checks, table)]:
         print(note)
 
 

@@ -11,6 +11,7 @@ from annsim.i18n import _
 
 if TYPE_CHECKING:
     from annsim.data.checks.check import Check, Remedy
+    from annsim.data.table import Table
 
 Many = Annotated[tuple[str, ...], Parameter(negative="")]
 ROLE_OPTIONS = {"ignored": "ignore"}  # any other role's option has the role's name
@@ -63,14 +64,17 @@ class TableOptions:
 NO_TABLE_OPTIONS = TableOptions()
 
 
-def check_lines(checks: "list[Check]") -> list[str]:
-    """A line for each check, with the options that carry out its first fix."""
-    lines = []
+def check_lines(checks: "list[Check]", table: "Table") -> list[str]:
+    """A line for each check, with the options that carry out its first fix.
+
+    Options count rows as the file does, also if the table has been turned round.
+    """
+    lines, in_file = [], dict(enumerate(range(table.n_rows)[::-1])) if table.is_reversed else {}
     for check in checks:
         line = (_("Note: {sentence}") if check.is_handled else _("Check: {sentence}")).format(
             sentence=check.sentence
         )
-        for remedy in check.remedies[:1]:
+        for remedy in (check.moved(in_file) if in_file else check).remedies[:1]:
             if 0 < len(options := remedy_options(remedy)) <= LONGEST_FIX:
                 line += "\n  " + _("{fix}: {options}").format(fix=remedy.label, options=options)
         lines.append(line)

@@ -9,6 +9,7 @@ import numpy as np
 
 from annsim.data.checks.find import find_checks
 from annsim.data.readers.read import read_table
+from annsim.data.sequences.noticing import as_series_if_evident
 from annsim.errors import InputError
 from tests.support import SHARED
 
@@ -21,7 +22,7 @@ def print_checks():
     counts, n_tables, n_clean = Counter(), 0, 0
     for path in sorted(each for each in folder.rglob("*") if each.suffix in SUFFIXES):
         try:
-            table = read_table(path)
+            table = as_series_if_evident(read_table(path))
         except InputError:
             continue
         checks = find_checks(table)

@@ -38,14 +38,15 @@ def _value_checks(table: Table, split: Split | None) -> list[Check]:
     repeats = [*replicate_checks(table), *repeat_checks(table, runs, split)]
     groups = _on_other_columns(group_checks(table), repeats)
     classes = _on_other_columns(class_checks(table), groups)
+    steps = time_step_checks(table, [row for check in far for row in check.rows])
     return [
         *time_checks(table),
-        *time_step_checks(table),
+        *steps,
         *far,
         *leaks,
         *groups,
         *classes,
-        *repeats,
+        *([] if steps else repeats),
     ]
 
 

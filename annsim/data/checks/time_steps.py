@@ -9,6 +9,7 @@ from annsim.data.checks.check import Check, Remedy
 from annsim.data.column import Column, plain
 from annsim.data.sequences.lags import as_sequence
 from annsim.data.sequences.timeline import Timeline
+from annsim.data.steps.kinds import ExcludedRows
 from annsim.data.table import Table
 from annsim.i18n import _
 
@@ -23,11 +24,13 @@ _TIME_NAME = re.compile(
 )
 
 
-def time_step_checks(table: Table) -> list[Check]:
+def time_step_checks(table: Table, doubtful_rows: Sequence[int] = ()) -> list[Check]:
     """A check if a target follows its own past along a clock, or follows the past of an input."""
     targets = [column.name for column in table.targets if not column.is_text][:MOST_TARGETS]
     if table.is_sequence or table.n_rows < FEWEST_ROWS or not targets:
         return []
+    if doubtful_rows:  # such as codes for a missing cell, which often come in a run
+        table = table.but(steps=(*table.steps, ExcludedRows(rows=tuple(doubtful_rows))))
     first = table.take(np.arange(MOST_ROWS)) if table.n_rows > MOST_ROWS else table
     sequence = as_sequence(first)
     timeline = sequence.timeline
@@ -39,7 +42,7 @@ def time_step_checks(table: Table) -> list[Check]:
                 "These rows look like steps in time: each {target} is close to the one before. "
                 "Past values would predict it better, and shuffled rows flatter the scores."
             ).format(target=name)
-        elif len(inputs) <= MOST_INPUTS and (driver := _driver(values, inputs, timeline)):
+        elif len(inputs) <= MOST_INPUTS and (driver := _driver(values, inputs, sequence)):
             sentence = _(
                 "These rows look like steps in time: {target} follows the earlier values of "
                 "{name}. Past values would predict it better than each row's own inputs."
@@ -69,12 +72,12 @@ def _stays_close(values: np.ndarray, timeline: Timeline) -> bool:
     return bool(np.mean(steps[is_known] ** 2) / 2 < (1 - LEAST_AUTOCORRELATION) * variance)
 
 
-def _driver(y: np.ndarray, inputs: Sequence[Column], timeline: Timeline) -> Column | None:
+def _driver(y: np.ndarray, inputs: Sequence[Column], sequence: Table) -> Column | None:
     """An input whose past explains much that a cubic in all the present inputs does not.
 
     In an ordinary table, the rows above say nothing of a row, unless the table is sorted.
     """
-    signals = [timeline.by_slot(column.values) for column in inputs]
+    timeline, signals = sequence.timeline, [sequence.signals[c.name].values for c in inputs]
     if not inputs or any(_is_sorted(each, timeline) for each in (y, *signals)):
         return None
     windows = [n for n in WINDOWS if n <= np.bincount(timeline.stretches).max() / 8]

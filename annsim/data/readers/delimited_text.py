@@ -78,12 +78,11 @@ def chosen_separator(text: str, reading: ReadOptions) -> str:
 def guess_separator(text: str) -> str:
     """The separator that splits the text into the most regular table of numbers."""
     start = text[:SAMPLE_CHARACTERS]
-    samples = {candidate: _sample(start, candidate) for candidate in SEPARATORS}
-    best = max(SEPARATORS, key=lambda candidate: _separator_score(samples[candidate], candidate))
+    best = max(SEPARATORS, key=lambda each: _separator_score(_sample(start, each), each))
     # Splitting "North;2024-01-01;12,5" at its decimal comma gives a number too, but not its header.
     for other in "\t;" if best == "," else "":
-        width, n_regular = _usual_width(samples[other])
-        if width > 1 and n_regular > _usual_width(samples[best])[1]:
+        width, n_regular = _usual_width(_sample(start, other))
+        if width > 1 and n_regular > _usual_width(_sample(start, best))[1]:
             return other
     return best
 

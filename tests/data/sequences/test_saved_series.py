@@ -1,12 +1,14 @@
 """A series as people save it gives a clean file's forecast, or a check that names the cause."""
 
 import calendar
+import re
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
 import annsim
+from annsim.cli.table_options import check_lines
 from annsim.data.checks.find import find_checks
 from annsim.data.checks.remedies import table_with_remedy
 from annsim.errors import InputError
@@ -205,3 +207,11 @@ def test_a_first_row_with_a_date_and_a_word_is_no_row_of_units(tmp_path):
     (tmp_path / "sales.csv").write_text("month,sales\n" + "\n".join(f"{m},{y}" for m, y in rows))
     table = set_up(tmp_path / "sales.csv")
     assert table.n_rows == N and not table.targets[0].unit
+
+
+def test_a_printed_fix_counts_the_rows_of_a_file_that_was_turned_round():
+    saved = taken(CLEAN, K[::-1])
+    saved["sales"][4] = 99999.5
+    table = set_up(saved)
+    (line,) = check_lines([check_of(table, "far_value")], table)
+    assert re.search(r"--(exclude|correct) 5\b", line)
