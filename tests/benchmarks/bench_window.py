@@ -96,13 +96,16 @@ def measure(project):
     ticker.timeout.connect(lambda: ticks.append(time.perf_counter()))
     first = steps_of(document.project)
     ticker.start()
+    drawing = time.thread_time()
     wait(SECONDS)
+    drawing = time.thread_time() - drawing  # processor time, which a busy machine does not change
     seconds = ticks[-1] - ticks[0]
     live = (steps_of(document.project) - first) / seconds
     assert document.training.is_running
     print(
         f"  {size_of(project)}"
         f"{counter.frames / seconds:6.0f} frames/s"
+        f"{1000 * drawing / counter.frames:4.0f} ms a frame"
         f"   longest pause {np.diff(ticks).max() * 1000:3.0f} ms"
         f"   {live / (steps_of(headless) / headless.run.seconds):4.0%} of headless speed"
     )

@@ -25,11 +25,13 @@ from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeySequence, QWheelEve
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from annsim.bench.presets import preset_bench
 from annsim.gui import application
 from annsim.gui.files import autosave
 from annsim.gui.pages.results.page import STUDY_TABS, TAB_TITLES
 from annsim.gui.window import heap
 from annsim.gui.window.main_window import MainWindow
+from annsim.project.edits.control import control_project
 from annsim.project.lessons.catalogue import lesson_ids
 from annsim.project.runs.precompile import FORWARD, SEQUENCE, compile_job
 from annsim.rules.registry import RULES
@@ -78,6 +80,7 @@ class WindowFuzzer:
             (folder / name).write_text(text, encoding="utf-8")
         fitted().save(folder / "fitted.annsim")
         wavy_project("traingd", epochs=10**6, max_fail=0).save(folder / "wavy.annsim")
+        control_project(preset_bench("bp_textbook"), "bp_pid").save(folder / "bench.annsim")
         self.window = MainWindow()
         self.document = self.window.document
         self.autosave = autosave.Autosave(self.window, self.document, self.window.files)

@@ -35,7 +35,7 @@ class JumpsCard(ResultCard):
         table.cell_padding = table.heading_padding = 8
         table.setProperty("look", "bare")
         table.setProperty("numbers", True)
-        table.show_as_list(theme.current().small + 10)
+        table.show_as_list(theme.current().small + 8)
         table.cells.heading_look = lambda _column: CellStyle(alignment=RIGHT)
 
     def show_result(self, title: str, result: ControlResult) -> None:
@@ -43,7 +43,7 @@ class JumpsCard(ResultCard):
         self._lines = [headings, *rows]
         self.title.setText(title.upper())
         self.table.cells.show_cells(
-            headings,
+            [heading.replace("（", "\n（") for heading in headings],  # a Chinese unit is wide
             range(len(rows)),
             lambda line, place: rows[line][place],
             lambda _line, _place: CellStyle(alignment=RIGHT),
@@ -78,7 +78,7 @@ class ControlResultsPage(Page):
         )
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         card.setFixedHeight(
-            4 * self.scores.verticalHeader().defaultSectionSize() + 5 * theme.current().normal
+            4 * self.scores.verticalHeader().defaultSectionSize() + 4 * theme.current().normal
         )
         self.jumps = [JumpsCard(figures) for _each in range(3)]
         remark = _(

@@ -143,7 +143,7 @@ class StripChart(QWidget):
 
     def _draw_axis(self, painter: QPainter, strip: SignalStrip, place: QRectF) -> None:
         colours, size = theme.current(), theme.current().small
-        rounded = round_ticks(*strip.limits, min(max(int(place.height() / (1.5 * size)), 3), 6))
+        rounded = round_ticks(*strip.limits, min(max(int(place.height() / (1.5 * size)), 4), 6))
         labelled: list[int] = []
         for value, text in strip.ticks or [(each, signed_number(each)) for each in rounded]:
             y = round(float(_y_of(np.array(value), strip, place)))

@@ -25,6 +25,8 @@ class Preparing:
     def follow(self) -> None:
         """Drop any work on an earlier project, and begin on this one if it needs it."""
         document, project = self._document, self._document.project
+        if not self._job.is_running:  # it has ended, or the user has cancelled it
+            self._postponed = None
         self._job.cancel()
         if document.faults or is_prepared(project):
             self._postponed = None
@@ -44,9 +46,9 @@ class Preparing:
         """If the project is not prepared, call `command` once it is, and return True."""
         if is_prepared(self._document.project):
             return False
-        self._postponed = command
-        if not self._job.is_running:  # the user has cancelled it
+        if not self._job.is_running:
             self.follow()
+        self._postponed = command
         return True
 
     def drop_postponed(self) -> None:

@@ -1,7 +1,9 @@
 """A field for one long line of text, such as an equation, which it wraps to its width."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QTextCursor
+import math
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 MOST_LINES = 4  # after which it scrolls
@@ -16,13 +18,22 @@ class WrappedLine(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
         self.document().setDocumentMargin(1)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.textChanged.connect(self._fit_height)
         self._fit_height()
         self.setModified(False)  # which setting the margin has made it
 
     def _fit_height(self) -> None:
-        lines = min(max(self.document().lineCount(), 1), MOST_LINES)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + FRAME + 2)
+        text = self.document()
+        blocks = (text.findBlockByNumber(number) for number in range(text.blockCount()))
+        height = sum(text.documentLayout().blockBoundingRect(block).height() for block in blocks)
+        most = MOST_LINES * (self.fontMetrics().lineSpacing() + 1)
+        self.setFixedHeight(math.ceil(min(height, most)) + FRAME)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_height()
 
     def text(self) -> str:
         return self.toPlainText().replace("\n", " ")
@@ -42,6 +53,14 @@ class WrappedLine(QPlainTextEdit):
 
     def setModified(self, is_modified: bool) -> None:
         self.document().setModified(is_modified)
+
+    def event(self, event: QEvent) -> bool:
+        """Leave Undo and Redo to the window, once what was typed has been entered."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            keys = QKeySequence.StandardKey
+            if not self.isModified() and (event.matches(keys.Undo) or event.matches(keys.Redo)):
+                return False
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

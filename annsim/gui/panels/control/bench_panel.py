@@ -73,8 +73,11 @@ def _fields(*names: str) -> list[FormField]:
     """Form fields that pass their text on as it is typed."""
     entries = []
     for entry in form_fields_of(Bench, names):
-        is_long = entry.name in ("equation", "reference")
-        marks = {"under_title": is_long, "wraps": is_long, "advanced": entry.name in FOLDED_FIELDS}
+        marks = {
+            "under_title": entry.name in ("equation", "reference"),
+            "wraps": entry.name in ("equation", "reference", "numerator", "denominator"),
+            "advanced": entry.name in FOLDED_FIELDS,
+        }
         described = _(HELP[entry.name]) if entry.name in HELP else entry.help
         entries.append(replace(entry, kind=str, help=described, marks=marks | {"is_narrow": True}))
     return entries

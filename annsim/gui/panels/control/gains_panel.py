@@ -59,9 +59,10 @@ class GainsPanel(QWidget):
         self.now = [SteadyLabel("strong", SAMPLE_NUMBER) for _name in GAIN_NAMES]
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
+        self._start_title, self._now_title = label(look="caption"), label(_("now"), "caption")
         grid.addWidget(heading(_("Gains")), 0, 0)
-        grid.addWidget(label(_("start"), "caption"), 0, 1)
-        grid.addWidget(label(_("now"), "caption"), 0, 2, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(self._start_title, 0, 1)
+        grid.addWidget(self._now_title, 0, 2, Qt.AlignmentFlag.AlignRight)
         grid.setColumnStretch(0, 1)
         for line, (name, colour) in enumerate(zip(GAIN_NAMES, gain_colours(), strict=True)):
             dot, editor = label("●"), self.starts[name]
@@ -113,6 +114,11 @@ class GainsPanel(QWidget):
         warnings = controller_named(rule.name).warnings(known) if known else []
         self.warning.setText(paragraph_of(warnings))
         self.warning.setVisible(bool(self.warning.text()))
+        # A controller with no gains of its own still learns its model under a PID.
+        has_gains = controller_named(rule.name).has_gains
+        self._start_title.setText(_("start") if has_gains else _("of the test run"))
+        for part in (self._now_title, *self.now):
+            part.setVisible(has_gains)
         starts = start_gains_of(project)
         for name, typed in zip(GAIN_NAMES, bench_of(project).start_gains, strict=True):
             editor = self.starts[name]

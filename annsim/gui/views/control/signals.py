@@ -56,7 +56,7 @@ def trial_strips(
     beside = [
         StripCurve(pid.trace.y, ink) for pid, ink in zip(pids or (), pid_colours(), strict=False)
     ]
-    outputs = [*beside, StripCurve(bench.references, colours.text, is_dashed=True)]
+    outputs = [*beside[::-1], StripCurve(bench.references, colours.text, is_dashed=True)]
     inputs: list[StripCurve] = []
     more = []
     if trace is not None:

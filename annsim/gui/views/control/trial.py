@@ -30,7 +30,7 @@ from annsim.project.project import Project
 from annsim.project.suitability import is_on_bench
 
 SLIDER_HEIGHT, NEAR_A_MARK = 18, 6  # pixels
-LEAST_FOR_VERDICT = 22  # its width, in units of the font size
+VERDICT_WIDTHS = 14, 22  # the least and the usual, in units of the font size
 FEWEST_COLUMNS = 3  # up to the cost
 
 
@@ -212,10 +212,10 @@ class TrialView(View):
 
     def _fit_scores(self) -> None:
         """Give the table the width that it needs, less the columns that would crowd the verdict."""
-        room = self.width() - LEAST_FOR_VERDICT * theme.current().normal
-        ends = list(accumulate(self.scores.fitted_widths))
-        fitting = [end for end in ends[FEWEST_COLUMNS - 1 :] if end <= room]
-        self.scores.setVisible(bool(fitting))
+        least, usual = (self.width() - each * theme.current().normal for each in VERDICT_WIDTHS)
+        ends = list(accumulate(self.scores.fitted_widths))[FEWEST_COLUMNS - 1 :]
+        fitting = [end for place, end in enumerate(ends) if end <= (usual if place else least)]
+        self.scores.setVisible(bool(fitting and self.scores.texts))
         self.scores.setFixedWidth(max(fitting, default=0))
 
     def set_export_mode(self, is_figure: bool) -> None:

@@ -97,6 +97,7 @@ class ErrorCurve(View):
         project = picture.project
         for subset, curve in self.curves.items():
             curve.setData(*picture.by_subset.get(subset, ([], [])))
+        self.plot.name_axes(_(project.stage.rule.clock.words.unit))
         self.runs.show_runs(picture.listing, project)
         self.plot.show_lines(self.runs.lines, width=1.5)
         accuracy = [picture.accuracy] if picture.accuracy else []
@@ -121,6 +122,8 @@ class ErrorCurve(View):
     def _hint(self, project: Project) -> str:
         if self.document.training.is_running and not is_compiled(project.stage.rule.name):
             return _("Training begins once the rule is compiled.")
+        if project.stage.rule.clock.is_timed:
+            return _("The cost of each trial appears here once you press Run.")
         return _("The error appears here once you press Train.")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
