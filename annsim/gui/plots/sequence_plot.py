@@ -22,6 +22,7 @@ MOST_DRAWN = 1200  # points of one curve
 MOST_STRIPS = 3  # of inputs
 FEWEST_SHOWN = 10  # time steps, when zoomed in
 ZOOM_PER_NOTCH = 1.3
+ROUNDING = 1e-12  # of a value
 STRIP_SHARE = 0.17  # of the height, for each input
 LOW = 16  # font sizes: a chart of less height has no room for the title of its time axis
 BAND_OPACITY, WIDER_FOR_ESTIMATES = 0.18, 0.06
@@ -112,6 +113,8 @@ class _Strip(Plot):
             is_inside = (across[0] <= trace.x[own]) & (trace.x[own] <= across[1])
             heights += [values[own[is_inside]] for values in edges if values is not None]
         low, high = range_of(*heights)
+        if high - low < ROUNDING * abs(high):  # a constant
+            low, high = range_of(np.array([high]))
         room = 0 if all(each.sets_range for each in traces) else WIDER_FOR_ESTIMATES * (high - low)
         limits = 0 if starts_at_zero else low - room, high + room
         if (styles := [(trace.look, trace.is_limit) for trace in traces]) != self._styles:

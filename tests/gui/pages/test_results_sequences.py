@@ -210,6 +210,23 @@ def test_future_inputs_are_read_from_a_file(start_annsim, tank, tmp_path):
     assert number(cells_of(cards.sheet)[-1][1]) == pytest.approx(steady_level(4), rel=0.02)
 
 
+def test_a_series_saved_without_its_rows_goes_on_from_a_file(start_annsim, sales, tmp_path):
+    sales.save(tmp_path / "model.annsim", model_only=True)
+    user = start_annsim(annsim.load(tmp_path / "model.annsim"))
+    cards = on_tab(user, "forecast")
+    assert "saved without its data" in cards.problem.text()
+    user.click(cards.opener)
+    user.give_file(write_sales(tmp_path / "sales.csv"))
+    user.settle()
+    user.settle()
+    assert cards.found.as_array() == pytest.approx(sales.forecast())
+
+
+def test_the_forecast_of_an_untrained_network_is_marked(start_annsim):
+    cards = on_tab(start_annsim(TEMPLATES["lagged_bp"].apply(Project())), "forecast")
+    assert "not been trained" in cards.problem.text()
+
+
 def test_a_lessons_button_makes_the_automatic_fit(start_annsim):
     user = start_annsim()
     user.window.files.open_lesson("seasonal-sales")

@@ -46,11 +46,13 @@ TABS_OF_ONE_TARGET = ("summary", "forecast", "back_tests", "inputs")
 TABS = {
     "table": ("summary", "models", "inputs", "response", "optimise", "predict"),
     "series": ("summary", "back_tests", "models", "predict"),
+    "series without rows": ("summary", "forecast", "models", "predict"),
     "plant": ("summary", "forecast", "models", "predict"),
 }
 BUTTONS = {
     "table": {"predict_typed": N_("Predict…"), "Export": N_("Report…")},
     "series": {"Export": N_("Report…")},
+    "series without rows": {"Export": N_("Report…")},
     "plant": {"close_loop": N_("Close the loop"), "Export": N_("Report…")},
 }
 MOST_TARGETS_NAMED = 2
@@ -86,7 +88,9 @@ class ResultsPage(Page):
         data = self.document.project.data
         if data is None or not is_back_tested(data.table):
             return "table"
-        return "plant" if is_plant(data.table) else "series"
+        if is_plant(data.table):
+            return "plant"
+        return "series" if data.table.n_rows else "series without rows"
 
     @property
     def tab(self) -> str:

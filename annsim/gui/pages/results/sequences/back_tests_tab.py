@@ -39,6 +39,7 @@ class BackTestsTab(QWidget):
         found, results = self._findings.found, self._findings.free_runs
         if found is None or results is None or (scale := results.runs.scale) is None:
             self.runs.show_chart(None)
+            self.runs.remark.setText(_("There is no model to score yet"))
             self._below.hide()
             return
         self.series.offer(series_titles(scale.names))

@@ -49,7 +49,7 @@ class ForecastRequest(NamedTuple):
 
 
 class ShownForecast(NamedTuple):
-    """A request with its forecast, or else with the reason why there is none."""
+    """A request with its forecast, and any reason why there is none or it is worthless."""
 
     request: ForecastRequest
     found: Forecast | None = None
@@ -65,7 +65,10 @@ def _shown(project: Project, request: ForecastRequest) -> ShownForecast:
     part = found.parts[min(request.series, len(found.parts) - 1)]
     names = [target.name for target in part.history.targets]
     place = names.index(request.target) if request.target in names else 0
-    return ShownForecast(request, found, forecast_chart(part, place, project.dataset.table))
+    chart = forecast_chart(part, place, project.dataset.table)
+    is_trained = project.trained or project.run is not None
+    problem = "" if is_trained else _("This network has not been trained.")
+    return ShownForecast(request, found, chart, problem)
 
 
 class ForecastCards(QWidget):
@@ -171,6 +174,7 @@ class ForecastCards(QWidget):
         self.chart.remark.setText(shown.request.rows.name if shown.request.rows else "")
         for control in (self.copier, self.saver, self.numbers.more):
             control.setEnabled(found is not None)
+        self._hint.setVisible(bool(found and found.parts[0].inputs))
         if found is None:
             self.sheet.show_forecast(None)
         else:
@@ -180,7 +184,6 @@ class ForecastCards(QWidget):
     def _show_numbers(self, found: Forecast, series: int) -> None:
         part = found.parts[series]
         self.sheet.show_forecast(ForecastCells.of(part), series)
-        self._hint.setVisible(bool(part.inputs))
         self._share_width()
         self.series.offer(series_titles([each.name for each in found.parts]))
         self.series.setCurrentIndex(series)

@@ -53,6 +53,7 @@ class ForecastSheet(Spreadsheet):
     def show_forecast(self, shown: ForecastCells | None, series: int = 0) -> None:
         self._shown, self._series, self._is_untried, self._places = shown, series, False, {}
         if shown is None:
+            self.cells.has_blank_row = False
             self.cells.show_cells([], range(0), lambda _step, _place: "")
             return
         part = shown.part
