@@ -10,13 +10,13 @@ from annsim.analysis.scores.metrics import metrics
 from annsim.data.examples.generators import Spirals
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.dialogs.data.lags import LagDialog
-from annsim.gui.pages.results.page import TAB_TITLES
 from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
 from annsim.gui.pages.results.sequences.series_summary import SeriesSummary
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.lessons import catalogue
 from annsim.project.runs.precompile import SEQUENCE, compile_job
 from annsim.studies.fitting.automatic import RULES_USED
+from tests.gui.pages.results_tour import turn_to
 from tests.gui.window.test_lessons import text_in
 from tests.logs import steady_level, true_sales, write_sales, write_tank
 
@@ -81,8 +81,7 @@ def test_a_paper_from_a_workbook_of_experiments(user, tmp_path):
     scores = metrics(user.project)
     assert min(each["test"]["r2"] for each in scores.values()) > 0.9
 
-    user.click(page.tabs, page.tabs.tabRect(list(TAB_TITLES).index("optimise")).center())
-    studies = page.contents["optimise"]
+    studies = turn_to(user, "optimise")
     user.click(studies.starter)
     user.settle()
     best = {cells[0]: cells[1] for cells in studies.study.results.cells()}
@@ -128,8 +127,7 @@ def test_a_plant_is_identified_from_its_log_and_forecast(user, tmp_path):
     valve = user.project.data.table.column("valve").values
     assert ahead[-1] == pytest.approx(steady_level(valve[-1]), rel=0.02)
 
-    user.click(page.tabs, page.tabs.tabRect(0).center())
-    user.settle()
+    turn_to(user, "summary")
     summary = page.findChild(PlantSummary)
     shown = [float(card.value.score.value) for card in summary.scores]
     assert shown == pytest.approx([test["free_run_rmse"], test["rmse"]], rel=0.01)

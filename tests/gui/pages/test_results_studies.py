@@ -65,14 +65,14 @@ def test_a_sweep_is_run_copied_saved_and_adopted(start_annsim, tmp_path):
 
 def test_a_sweep_adds_rows_to_the_table_and_one_of_them_becomes_the_model(start_annsim):
     user = start_annsim(fitted())
-    models = turn_to(user, 0).content.models
+    models = turn_to(user, "summary").content.models
     user.click(models.adder)
     user.pick(models.menu, "A sweep of hidden sizes…")
     section = on_show(user)
     user.type_into(section.form.form.editors["values"], "1, 3")
     user.click(section.starter)
     user.settle()
-    turn_to(user, 0)
+    turn_to(user, "summary")
     *_others, last = radios = models.list.radios
     assert len(radios) == len(fitted().model_table.models) + 2
     user.click(radios[last])

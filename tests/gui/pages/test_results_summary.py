@@ -15,6 +15,8 @@ from annsim.gui.jobs.jobs import Queue
 from annsim.gui.pages.results.fit_progress import FitInProgress
 from annsim.gui.pages.results.held_out_summary import HeldOutSummary
 from annsim.gui.pages.results.own_scores import OwnScores
+from annsim.gui.pages.results.page import TABS
+from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
 from annsim.gui.plots.figure import FigureFormat, render_figure
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.compared_models import model_in_use
@@ -108,16 +110,17 @@ def test_a_fit_gives_way_to_training_by_hand(start_annsim):
     assert user.project.epoch == 1 and user.project.model_table is None
 
 
-@pytest.mark.parametrize(("answer", "n_inputs"), [(0, 7), (1, 1)])
+@pytest.mark.parametrize(("answer", "is_sequence"), [(0, True), (1, False)])
 def test_a_logged_plant_is_fitted_with_past_values_if_the_user_agrees(
-    start_annsim, answer, n_inputs
+    start_annsim, answer, is_sequence
 ):
     user = start_annsim(build(tank(), "level", ignore="time"))
     press_fit(user)
     assert "steps in time" in shown(user).text.text()
     user.click(shown(user).buttons[answer])
     user.settle()
-    assert user.project.model_table and user.project.network.n_inputs == n_inputs
+    assert user.project.model_table and user.project.data.is_sequence == is_sequence
+    assert isinstance(shown(user), PlantSummary if is_sequence else HeldOutSummary)
 
 
 def test_data_that_cannot_be_fitted_gets_a_sentence(start_annsim):
@@ -128,7 +131,7 @@ def test_data_that_cannot_be_fitted_gets_a_sentence(start_annsim):
 
 
 def test_the_cards_and_the_plot_show_the_held_out_scores(user):
-    summary, test = turn_to(user, 0).content, metrics(user.project)["y"]["test"]
+    summary, test = turn_to(user, "summary").content, metrics(user.project)["y"]["test"]
     r2, rmse, _bound = (card.value.score for card in summary.scores.cards)
     assert float(r2.value) == pytest.approx(test["r2"], abs=0.005)
     assert (float(rmse.value), rmse.unit) == (pytest.approx(test["rmse"], rel=0.005), "MPa")
@@ -144,7 +147,7 @@ def test_the_cards_and_the_plot_show_the_held_out_scores(user):
 
 
 def test_a_point_outside_the_band_leads_to_its_row(user):
-    plot = turn_to(user, 0).content.plot
+    plot = turn_to(user, "summary").content.plot
     points, asked = plot.outside, []
     user.document.row_requested.connect(asked.append)
     pixel = QPointF(*plot.plot.pixels_of(points.x_values[0], points.y_values[0]))
@@ -153,7 +156,7 @@ def test_a_point_outside_the_band_leads_to_its_row(user):
 
 
 def test_any_row_becomes_the_model_and_the_table_stays(user):
-    summary = turn_to(user, 0).content
+    summary = turn_to(user, "summary").content
     user.click(summary.models.list.radios["linear"])
     user.settle()
     assert model_in_use(user.project).key == "linear" and user.window.page_name == "results"
@@ -172,20 +175,20 @@ def test_any_row_becomes_the_model_and_the_table_stays(user):
 
 
 def test_scores_are_never_shown_for_data_that_has_changed(user):
-    turn_to(user, 0)
+    turn_to(user, "summary")
     user.document.edit("Edit", lambda project: change_row(project, 3, {"y": 50.0}))
     assert not isinstance(shown(user), HeldOutSummary)  # not even until the news is computed
     user.settle()
     assert shown(user).title.text() == "The scores are out of date"
-    assert turn_to(user, 1).contents["scores"].shown is None
-    user.click(turn_to(user, 0).content.buttons[0])
+    assert turn_to(user, "models").contents["scores"].shown is None
+    user.click(turn_to(user, "summary").content.buttons[0])
     user.settle()
     assert shown(user).plot.points.found.actual.max() == 50
 
 
 def test_a_network_trained_by_hand_is_scored_on_folds_on_request(start_annsim):
     user = start_annsim(own := wavy_project(epochs=10).train())
-    summary = turn_to(user, 0)
+    summary = turn_to(user, "summary")
     assert summary.content.findChild(OwnScores)
     user.click_button(summary, "Score on held-out folds")
     user.settle()
@@ -194,7 +197,7 @@ def test_a_network_trained_by_hand_is_scored_on_folds_on_request(start_annsim):
 
 
 def test_a_rare_class_leads_and_the_threshold_trades_misses_for_false_alarms(user):
-    summary = turn_to(user, 0).content
+    summary = turn_to(user, "summary").content
     user.choose(user.window.results_page.target, "z")
     classes = summary.classes
     assert summary.scores.cards[0].title.text() == "Recall of 1st, held out"
@@ -222,7 +225,7 @@ def test_a_rare_class_leads_and_the_threshold_trades_misses_for_false_alarms(use
 
 
 def test_the_full_table_has_each_score_for_each_model_and_subset(user):
-    section = turn_to(user, 1).contents["scores"]
+    section = turn_to(user, "models").contents["scores"]
     user.click_button(section, "Copy table")
     headings, *rows = clipboard_rows()
     assert {"R", "R²", "RMSE", "MAE", "MAPE %", "accuracy"} <= set(headings)
@@ -255,16 +258,16 @@ def test_predictions_have_intervals_probabilities_and_scores(user):
     assert low < float(cells.text(0, 0)) < high
     assert (bool(cells.text(0, 5)), bool(cells.text(1, 5)), tab.scores.text()) == (False, True, "")
     user.window.use_theme("light")
-    assert turn_to(user, 5).summary.text() == "2 rows predicted, 1 flagged"
+    assert turn_to(user, "predict").summary.text() == "2 rows predicted, 1 flagged"
 
 
 def test_a_file_that_has_the_targets_is_scored(user, tmp_path):
     (tmp_path / "new.csv").write_text("x1,x2,x3,y,z\n0,1,0,2,2nd\n1,1,1,3,2nd\n-1,0,1,-4,2nd\n")
-    user.click(turn_to(user, 5).opener)
+    user.click(turn_to(user, "predict").opener)
     user.give_file(tmp_path / "new.csv")
     user.settle()
     errors = user.project.predict(tmp_path / "new.csv")[:, 0].astype(float) - [2, 3, -4]
-    assert f"MAE {np.abs(errors).mean():.2f}"[:-1] in turn_to(user, 5).scores.text()
+    assert f"MAE {np.abs(errors).mean():.2f}"[:-1] in turn_to(user, "predict").scores.text()
 
 
 def test_a_truth_table_is_fitted_although_it_has_no_folds(start_annsim):
@@ -272,5 +275,5 @@ def test_a_truth_table_is_fitted_although_it_has_no_folds(start_annsim):
     press_fit(user)
     user.settle()
     assert user.project.predict([[0, 0], [0, 1], [1, 0], [1, 1]]).round().tolist() == [0, 1, 1, 0]
-    for tab in range(6):
+    for tab in TABS["table"]:
         turn_to(user, tab)
