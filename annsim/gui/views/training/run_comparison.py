@@ -173,7 +173,9 @@ class ComparingDialog(QDialog):
         self.restorer.setEnabled(False)
         self.comparison.picked.connect(self.follow_choice)
         self.comparison.table.doubleClicked.connect(self._restore)
-        wanted = QSize(digits_width(146), 50 * theme.current().normal)
+        data = document.project.data
+        n_digits = 162 if data and data.is_sequence else 146  # with the column of free runs
+        wanted = QSize(digits_width(n_digits), 50 * theme.current().normal)
         self.resize(parent.size().boundedTo(wanted) * 0.95)
 
     def run_in(self, place: int) -> PastRun | None:
