@@ -5,7 +5,6 @@ from functools import cache, partial
 from itertools import product
 
 import numpy as np
-from scipy.signal import correlate
 
 from annsim.data.coding import UNBOUNDED, with_units
 from annsim.data.dataset import Dataset
@@ -160,6 +159,8 @@ class OrderSearch:
 
     def _likeliest_delay(self, orders: Orders, place: int) -> int:
         """The lag at which an input is most correlated with what the other terms leave over."""
+        from scipy.signal import correlate  # slow to import, and only a plant needs it
+
         terms = self._trials.terms(orders.with_lags(place, ()))
         left_over, values = np.zeros(len(self._inputs[place])), self._inputs[place]
         weights = np.linalg.lstsq(terms[:, :-1], terms[:, -1], rcond=None)[0]

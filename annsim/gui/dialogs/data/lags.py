@@ -26,8 +26,7 @@ from annsim.gui.widgets.basic import ShortLabel, boxed, button, column, divider,
 from annsim.gui.widgets.controls import small_button
 from annsim.gui.widgets.dialogs import Dialog
 from annsim.gui.widgets.text_width import digits_width
-from annsim.i18n import _, ngettext
-from annsim.studies.fitting.open_lags import with_plant_lags
+from annsim.i18n import _
 
 BUTTONS = 10  # lags 0 to 9; longer ones are typed
 DEFAULT_LAGS = (1, 2)
@@ -47,6 +46,8 @@ def choose_lags(parent: QWidget, document: Document) -> None:
 
 def _with_open_lags(data: Dataset) -> Dataset:
     """The user's own data with its lags left to annsim, and with those that a network then gets."""
+    from annsim.studies.fitting.open_lags import with_plant_lags  # which loads SciPy
+
     own = as_set_up(data)
     return adapted(with_plant_lags(own.with_table(with_lags(own.table, "auto"))), with_usual_lags)
 
@@ -212,17 +213,11 @@ class LagDialog(Dialog):
             self.every.show_steps(tuple(sorted(shared)))
         terms = model_equation(table, self._has_state)[:400].split(", ")
         self.equation.setText(", ".join(map(_unbroken, terms)))
-        history = ngettext(
-            "The first row only supplies past values.",
-            "The first {count:,} rows only supply past values.",
-            table.longest_lag,
-        ).format(count=table.longest_lag)
         notes = [note for note in table.notes if note not in self._data.table.notes]
         counts = table.summary(int(table.usable.sum()))
-        lines = [counts, history] if table.longest_lag else [counts]
         if self.automatic.isChecked():
             notes.append(_("Fit my data tries other lags too, and keeps the best."))
-        self.summary.setText("\n".join([*lines, *notes]))
+        self.summary.setText("\n".join([counts, *table.gaps(), *notes]))
         self.problem.setText(reason or ("" if table.taps else _("Choose at least one lag.")))
         self.accept_button.setEnabled(not self.problem.text())
 
