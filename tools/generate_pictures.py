@@ -13,6 +13,7 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCursor
 
 import annsim
+from annsim.bench.presets import preset_bench
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.actions.figures import network_figure
 from annsim.gui.plots.figure import as_image
@@ -20,6 +21,7 @@ from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.vector_paint import _Engine
 from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.window.main_window import MainWindow
+from annsim.project.edits.control import control_project
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
@@ -113,6 +115,8 @@ def take_tour(window):
     take(window, "lesson")
     show(window, TEMPLATES["deep"].apply(Project()).train())
     take(window, "window")
+    show(window, control_project(preset_bench("gain_rises"), "bp_pid").train())
+    take(window, "control")
     penguins = SAMPLES["penguins"].load().table
     show(window, annsim.fit(penguins.without_targets(), "body_mass_g"))
     window.show_results("summary")

@@ -263,7 +263,7 @@ class WindowFuzzer:
         self.note("results", part)
         window.show_results(part)
         self.wait(0.05)
-        self.work(window.results_page)
+        self.work(window.pages.current)
 
     def work_a_view(self, window):
         self.work(window.view_area if window.view_area.isVisible() else window)

@@ -48,7 +48,8 @@ def test_a_log_is_identified_and_controlled_and_the_winner_runs_in_c(start_annsi
     user.give_file(tmp_path / "model.annsim")
     user.wait_until(lambda: user.project.bench)
     user.settle()
-    assert user.project.bench.model.input_name == "power" and user.document.path is None
+    assert user.project.bench.model.input_name == "power"
+    assert user.document.is_modified and user.document.path is None
 
     chart = window.view_area.views["trial"].chart
     user.click(chart, QPoint(round(chart.x_of(600)), 40))

@@ -9,10 +9,12 @@ import time
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from annsim.bench.presets import preset_bench
 from annsim.gui.dialogs import unexpected_error
 from annsim.gui.files import autosave
 from annsim.gui.state.training_thread import TrainingWorker
 from annsim.gui.views.training.error_curve import ErrorCurve
+from annsim.project.edits.control import control_project
 from annsim.project.file import load
 from annsim.project.values.study_specs import CrossValidation, Race
 from tests.gui.dialogs.test_tables import type_cells
@@ -181,6 +183,21 @@ def test_typed_cells_are_recovered_after_a_crash(start_keeping):
     second.autosave.offer_recovery()
     answer(second, "Recover")
     assert [each.text_at(0) for each in second.project.data.table.columns] == ["1.5", "soft", "3"]
+
+
+def test_a_bench_is_recovered_in_the_middle_of_its_trial(start_keeping):
+    start = control_project(preset_bench("gain_rises"))
+    first = start_keeping(start)
+    first.press("F10")
+    first.settle()
+    first.autosave.keep()
+    first.settle()
+    first.autosave._copy.lock.unlock()  # as its death would
+    second = start_keeping()
+    second.autosave.offer_recovery()
+    answer(second, "Recover")
+    assert second.project.position == (0, 1) and second.window.bench_slot.isVisible()
+    assert second.project.train().weights.tolist() == start.train().weights.tolist()
 
 
 def close(user, _folder):

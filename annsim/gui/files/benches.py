@@ -32,8 +32,13 @@ class BenchCommands:
     def close_loop(self) -> None:
         """Begin a new project whose plant is the open project's model."""
         self._document.training.pause()
+
+        def begin(bench: Bench) -> None:
+            self._open(bench)
+            self._document.mark_saved(Project(), None, "")  # it may hold the model's only copy
+
         self._copy_model(
-            self._document.project, lambda bench: self._files.when_safe(partial(self._open, bench))
+            self._document.project, lambda bench: self._files.when_safe(partial(begin, bench))
         )
 
     def choose_model(self) -> None:

@@ -113,7 +113,8 @@ class MainWindow(QMainWindow):
     def show_results(self, part: str) -> None:
         """Turn to a tab of the Results page, or to a kind of study there."""
         self.show_page("results")
-        self.results_page.show_part(part)
+        if not self._is_on_bench:  # whose page has no tabs
+            self.results_page.show_part(part)
 
     def open_study(self, spec: Spec) -> None:
         """Show a study of the open project, and run it at once."""

@@ -8,6 +8,9 @@ from PySide6.QtWidgets import QDialog, QMessageBox
 
 from annsim.analysis.families.control import fixed_pids, trace_of
 from annsim.bench.presets import preset_bench
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.actions.base import all_groups
 from annsim.gui.panels.control.bench_text import field_text, field_value
@@ -17,8 +20,10 @@ from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import all_views
 from annsim.project import file
 from annsim.project.edits.control import control_project, with_change
+from annsim.project.project import Project
 from annsim.project.runs.preparing import is_prepared
 from annsim.project.templates.control import CONTROLLERS
+from annsim.project.templates.registry import TEMPLATES
 from tests.gui.clipping import clipped_text
 from tests.support import wavy_project
 
@@ -331,3 +336,14 @@ def test_a_thinned_curve_keeps_its_ends_and_every_spike():
     places, kept = envelope(values, 700)
     assert places.size < 750 and (np.diff(places) >= 0).all() and places[-1] == values.size - 1
     assert set(np.flatnonzero(values)) <= set(places) and (kept == values[places]).all()
+
+
+def test_a_model_with_two_inputs_is_refused_as_a_plant_with_the_reason(start_annsim):
+    u, v, y = np.random.default_rng(0).random((3, 80))
+    columns = Column(name="u", values=u), Column(name="v", values=v)
+    target = Column(name="y", role="target", values=y)
+    table = Table(columns=(*columns, target), lags={"u": (1,), "v": (1,), "y": (1,)})
+    model = TEMPLATES["bp"].apply(Project(data=Dataset.prepare(table))).train(epochs=1)
+    user = start_annsim(model)
+    user.window.commands["close_loop"].trigger()
+    assert "this model has 2 and 1" in user.dialog(QMessageBox).text() and user.project is model
