@@ -197,9 +197,10 @@ class ForecastCards(QWidget):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Give the table the room that its columns need, up to half."""
+        """Give the table the room that its columns and its buttons need, up to half."""
         room = max(self.width() - GAP, 0)
         needed = sum(self.sheet.fitted_widths) + self.sheet.verticalHeader().sizeHint().width()
+        needed = max(needed, self.numbers.top_row.sizeHint().width())
         table = min(max(needed + TABLE_MARGINS, round(room / (1 + CHART_SHARE))), room // 2)
         self._cards.setStretch(0, room - table)
         self._cards.setStretch(1, table)
