@@ -53,7 +53,8 @@ def test_the_verdict_on_a_preset(bench, name, settings, said):
 )
 def test_a_loop_that_is_lost_without_diverging_is_not_praised(bench, tmp_path):
     found = race(bench, "pid")
-    assert found.entrants[0].scores.status == "stable"
+    scores = found.entrants[0].scores
+    assert (scores.status, scores.status_title) == ("stable", "not following")
     assert found.verdict.headline == "Fixed PID does not keep y near the reference."
     with pytest.warns(UserWarning, match="did not keep y near"):
         found.projects[0].export(tmp_path / "pid.c")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from annsim.analysis.families.control import ControlResult
-from annsim.analysis.scores.control import STATUS_TITLES, TrialScores
+from annsim.analysis.scores.control import TrialScores
 from annsim.bench.bench import GAIN_NAMES, Bench
 from annsim.formatting import percent, short_number
 from annsim.i18n import _, listing, ngettext
@@ -95,7 +95,7 @@ def score_texts(result: ControlResult) -> list[str]:
     ratio = unknown if result.cost_ratio is None else f"{result.cost_ratio:.2f}"
     sums = map(short_number, (scores.iae, scores.ise, scores.itae, scores.effort))
     at_limit = unknown if scores.saturated is None else percent(scores.saturated)
-    status = _(STATUS_TITLES[scores.status]) if result.trace.is_complete else unknown
+    status = scores.status_title if result.trace.is_complete else unknown
     return [_title(result), status, short_number(scores.cost), ratio, *sums, at_limit]
 
 

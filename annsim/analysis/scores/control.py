@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.analysis.scores.formulas import Scores
 from annsim.bench.bench import Bench
-from annsim.i18n import N_
+from annsim.i18n import N_, _
 from annsim.project.edits.control import bench_of
 from annsim.project.project import Project
 from annsim.project.templates.control import controller_named
@@ -60,6 +60,12 @@ class TrialScores:
     def holds(self) -> bool:
         """Whether the loop is stable and follows its reference."""
         return self.status == "stable" and bool(self.follows)
+
+    @property
+    def status_title(self) -> str:
+        """The status for a table, in which "stable" alone would flatter a loop that is far off."""
+        is_off = self.status == "stable" and not self.follows
+        return _("not following") if is_off else _(STATUS_TITLES[self.status])
 
 
 def trace_of(project: Project) -> Trace:
