@@ -101,7 +101,7 @@ def predict(project: Project, table: Table) -> Prediction:
     record = new_record(data, table, found, order) if data.is_sequence else None
     inputs = lagged_inputs(record) if record else found
     is_blank = has_no_answer(data, inputs)
-    *answers, probabilities, unusual = _in_batches(model, reliability.region, inputs)
+    *answers, probabilities, unusual = _along_time(model, reliability.region, inputs, record)
     answers = [np.where(is_blank | ~np.isfinite(each), np.nan, each) for each in answers]
     probabilities = np.where(is_blank[:, None], np.nan, probabilities)[order]
     doubts = Doubts.of(data, inputs, reliability.margin, unusual, model.targets, answers)
@@ -226,6 +226,20 @@ def lagged_inputs(record: SequenceRecord) -> list[Column]:
     """The model's inputs for each row of a record. No missing step is filled in."""
     timeline = record.timeline
     return lagged_columns(record.data.table.taps, record.signals, timeline, timeline.slots, False)
+
+
+def _along_time(
+    model: Model,
+    region: TrainingRegion | None,
+    inputs: list[Column],
+    record: SequenceRecord | None,
+) -> list[np.ndarray]:
+    """`_in_batches`, but a recurrent network meets the rows series by series and oldest first."""
+    if record is None or not model.network.is_recurrent:
+        return _in_batches(model, region, inputs)
+    rows = np.argsort(record.timeline.slots, kind="stable")
+    said = _in_batches(model, region, [c.but(values=c.values[rows]) for c in inputs])
+    return [each[np.argsort(rows)] for each in said]
 
 
 def _in_batches(

@@ -215,3 +215,9 @@ def test_a_printed_fix_counts_the_rows_of_a_file_that_was_turned_round():
     table = set_up(saved)
     (line,) = check_lines([check_of(table, "far_value")], table)
     assert re.search(r"--(exclude|correct) 5\b", line)
+
+
+def test_a_recurrent_network_predicts_new_rows_in_any_order():
+    model = annsim.fit(STACKED, template="elman", lags=1, epochs=3)
+    expected = model.predict(STACKED)[BY_DATE]
+    assert model.predict(taken(STACKED, BY_DATE)) == pytest.approx(expected, nan_ok=True)
