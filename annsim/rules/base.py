@@ -170,6 +170,10 @@ class Rule(Value):
         """Whether a lagged network is fed its own predictions while the rule trains it."""
         return False
 
+    def measures_as(self, other: "Rule") -> bool:
+        """Whether two rules' errors can be compared. One step's cannot with a free run's."""
+        return (self.measure, self.runs_free) == (other.measure, other.runs_free)
+
     def carries_state(self, network: Network) -> bool:
         """Whether the rule learns after each time step, with the table of `recurrent/online.py`."""
         return False

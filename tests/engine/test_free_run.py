@@ -83,5 +83,5 @@ def test_the_free_run_undoes_the_bias_that_sensor_noise_gives_least_squares():
 def test_a_free_run_is_refused_without_past_targets_or_after_each_sample():
     with pytest.raises(InputError, match="past values"):
         annsim.fit(log(), "y", rule="trainlm", free_run=True)
-    with pytest.raises(InputError, match="cannot follow the free run"):
+    with pytest.raises(InputError, match="once all the rows have been passed"):
         annsim.fit(log(), "y", lags=2, rule="traingd", order="trainr", free_run=True)

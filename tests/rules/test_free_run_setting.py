@@ -7,6 +7,8 @@ import annsim
 from annsim import cli
 from annsim.analysis.step.weights import next_step
 from annsim.data.split import Subset
+from annsim.network.layout import Layout
+from annsim.project.edits import setup
 from annsim.project.faults import find_faults
 from annsim.project.model import Model
 from annsim.project.prediction.free_run import SequenceRecord
@@ -33,7 +35,7 @@ def free_errors(project, weights, subset=Subset.training):
     data = project.dataset
     rows, model = data.rows(subset), Model.of(project, weights)
     run = SequenceRecord.of(data).run_free(model, rows[:1], np.array([rows.size]))
-    return (ROWS["y"][rows] - run.ravel()) / data.coding.targets[0].line()[1]
+    return (data.table.column("y").values[rows] - run.ravel()) / data.coding.targets[0].line()[1]
 
 
 def free_mse(*arguments):
@@ -42,7 +44,7 @@ def free_mse(*arguments):
 
 @pytest.mark.parametrize("rule", ABLE)
 def test_a_batch_rule_lowers_the_free_run_error_and_goes_on_alike_after_saving(rule, tmp_path):
-    start = lagged(rule, perf="mse", **({"members": 2} if rule == "committee" else {}))
+    start = lagged(rule, perf="mse", **({"members": 2} if rule == "committee" else {"epochs": 16}))
     trained = train(start)
     assert errors(trained)[-1] == pytest.approx(free_mse(trained, trained.weights))
     assert errors(trained)[-1] < errors(trained)[0]
@@ -78,6 +80,30 @@ def test_validation_stops_on_the_free_run_error_too():
     assert len(errors(project)) < 200
     kept = free_mse(project, project.kept_weights, Subset.validation)
     assert kept == pytest.approx(errors(project, "validation").min())
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_best_one_step_error_is_no_rival_to_those_of_the_free_run(by_hand):
+    """It is nearly always the smaller, so validation would keep the one-step weights."""
+    rows = {name: values for name, values in log(600, noise=0.05).items() if name != "z"}
+    rows["y"] = rows["y"] + 0.02 * np.random.default_rng(3).normal(size=600).cumsum()
+    options = {"lags": {"u": [1], "y": 1}, "hidden": 0, "split": "60/40/0"}
+    if by_hand:
+        one_step = train(build(rows, "y", rule="trainlm", **options))
+        project = train(setup.with_settings(one_step, {"free_run": True}))
+    else:
+        project = train(build(rows, "y", rule="trainlm+trainlm", free_run=True, **options))
+    kept = free_mse(project, project.kept_weights, Subset.validation)
+    assert project.run.best.error == pytest.approx(kept)
+
+
+def test_a_network_that_is_to_run_free_starts_with_weak_feedback():
+    project = lagged("trainlm", hidden=10)
+    usual = setup.with_settings(project, {"free_run": False})
+    (block, *_others) = Layout(project.network).links.values()
+    ratios = block.of(project.weights) / block.of(usual.weights)
+    assert ratios == pytest.approx(np.tile([1, 0.05, 0.05], (10, 1)))
+    assert np.array_equal(setup.reset(project).weights, project.weights)
 
 
 @pytest.mark.parametrize("first", ["trainlm", "newrb"])

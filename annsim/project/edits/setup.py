@@ -14,7 +14,7 @@ from annsim.network.initialise import initial_weights
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.network.symmetry import symmetrised
-from annsim.project.edits.start_weights import with_special_starts
+from annsim.project.edits.start_weights import with_damped_feedback, with_special_starts
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage, find_setting, in_one_measure
 
@@ -25,6 +25,8 @@ def seeded_weights(project: Project, network: Network) -> np.ndarray:
     """The start weights that the project's seed and data give a network."""
     ranges = project.data.input_ranges if project.data else None
     drawn = initial_weights(network, project.seed, ranges)
+    if project.data and project.data.is_sequence and project.recipe[0].rule.runs_free:
+        drawn = with_damped_feedback(drawn, network, project.data)
     return with_special_starts(drawn, network, project.data, project.seed)
 
 
@@ -126,12 +128,12 @@ def with_recipe(project: Project, stages: Sequence[Stage]) -> Project:
     """Replace the list of stages. A run goes on at the first stage that it has not completed."""
     if not stages:
         raise InputError(_("A recipe needs at least one stage."))
-    run, measure = project.run, project.stage.rule.measure
-    recipe = in_one_measure(stages, measure.name)
+    run, old = project.run, project.stage.rule
+    recipe = in_one_measure(stages, old.measure.name)
     completed = {id(stage) for stage in project.recipe[: project.stage_index]}
     index = next((i for i, each in enumerate(stages) if id(each) not in completed), None)
-    if run is None or index is None or recipe[index].rule.measure != measure:
-        return project.but(recipe=recipe, run=None)
+    if run is None or index is None or not recipe[index].rule.measures_as(old):
+        return _without_run(project, recipe)
     if stages[index] is not project.stage:
         run = run.without_rule_state().but(stage_start=run.epoch)
     return project.but(recipe=recipe, run=run.reopened().but(stage=index))
@@ -151,9 +153,9 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
     stages[index] = stage
     recipe = in_one_measure(stages, stage.rule.measure.name)
     stage = recipe[project.stage_index]
-    if run is None or stage.rule.measure != old.measure:
+    if run is None or not stage.rule.measures_as(old):
         # Errors in two measures cannot share a curve, so the same weights begin a new run.
-        return project.but(recipe=recipe, run=None)
+        return _without_run(project, recipe)
     changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n, None)}
     if "name" in changed or any(old.restarts_with(name) for name in changed):
         if stage.rule.clock.restarts_with_rule:
@@ -165,6 +167,15 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
         numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
         run = run.but(memory=run.memory.but(numbers=numbers))
     return project.but(recipe=recipe, run=run.reopened())
+
+
+def _without_run(project: Project, recipe: tuple[Stage, ...]) -> Project:
+    """The project with another recipe. Weights that are still as drawn are drawn to suit it."""
+    changed = project.but(recipe=recipe, run=None)
+    is_as_drawn = not project.trained and project.start_weights is None
+    if is_as_drawn and recipe[0].rule.runs_free != project.recipe[0].rule.runs_free:
+        return changed.but(weights=seeded_weights(changed, changed.network))
+    return changed
 
 
 def has_settled(project: Project) -> bool:

@@ -1,15 +1,18 @@
-"""Start weights that are taken from the training rows, or that give a layer a fixed function."""
+"""Start weights that depend on the data, or that give a layer a fixed function."""
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding
+from annsim.data.coding import UNBOUNDED, ClassCoding
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.feedback import feeds_of
 from annsim.data.split import Subset
+from annsim.engine.passes.plan import first_units
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 
 SPECIAL_STARTS = ("samples", "spread", "classes", "complement")
 CANDIDATES, MOST_ROWS_COMPARED = 8, 5000
+FEEDBACK_DAMPING = 0.05
 
 
 def with_special_starts(
@@ -101,3 +104,20 @@ def _distinct(inputs: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
         if len(found) == count:
             break
     return inputs[np.resize(list(found.values()), count)]
+
+
+def with_damped_feedback(weights: np.ndarray, network: Network, data: Dataset) -> np.ndarray:
+    """The weights, with far smaller ones from the inputs that a free run feeds back.
+
+    At their usual size the loop starts out chaotic or stuck, and training seldom recovers. A direct
+    link to the outputs is stable once the sizes of its weights add up to less than 1.
+    """
+    layout, first = Layout(network), first_units(network)
+    fed = [feed[0] for feed in feeds_of(data, np.tile(UNBOUNDED, (data.coding.n_outputs, 1)))]
+    for (source, target), block in layout.links.items():
+        if network.layer(source).is_input and network.layer(target).kind == "sum":
+            units = first[source] + np.arange(block.shape[1])
+            is_direct = network.layer(target) in network.outputs
+            damping = 1 / max(len(fed), 1) if is_direct else FEEDBACK_DAMPING
+            block.of(weights)[:, np.isin(units, fed)] *= damping
+    return weights

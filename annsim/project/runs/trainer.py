@@ -221,7 +221,7 @@ class Trainer:
         ended, begun = project.stage.rule, project.recipe[state.stage].rule
         # Forget the best validation error if it is in another measure, or is from a global search,
         # where one good generation could stop the next stage early.
-        if begun.measure != ended.measure or ended.effect is Effect.FINDS_START:
+        if not begun.measures_as(ended) or ended.effect is Effect.FINDS_START:
             state = state.but(best=None)
         self._steps_per_slice = 1
         with blas_threads():
