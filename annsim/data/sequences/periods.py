@@ -12,6 +12,7 @@ LONGEST_OTHER_PERIOD = 60
 # What a season must gain, in twice the log-likelihood: for each of its places, and for being one
 # of the calendar's or one of the many others.
 PLACE_COST, CALENDAR_COST, OTHER_COST = 3, 4, 20
+LEAST_NEW = 1e-4  # as a share of the variance, so that an exact sine wave is still a season
 SHORTEST_CALENDAR_STEP = 300  # seconds; a faster logger seldom follows the day
 MOST_ROWS = 5000  # the latest, which a period is found from
 # A line in the spectrum has this many times the median power of the frequencies on either side.
@@ -64,23 +65,39 @@ def _period_in_values(table: Table, rows: np.ndarray) -> list[float]:
     changes, times, series = changes[slots], timeline.times[slots], timeline.series[slots]
     rounding = (1e-9 * np.abs(values[slots]).max(initial=0)) ** 2 + np.finfo(float).tiny
 
-    def cost(period: int) -> float:
+    def costs(period: int) -> np.ndarray:
+        """Two measures of misfit. A season must lower both."""
         place_of = np.unique(series * period + times % period, return_inverse=True)[1]
         counts, count = np.bincount(place_of), changes.size
         if count < 2 * counts.size + 2:
-            return np.inf
+            return np.full(2, np.inf)
         left = changes - (np.bincount(place_of, changes) / counts)[place_of]
         rarity = 0 if period == 1 else CALENDAR_COST if period in CALENDAR_PERIODS else OTHER_COST
         for_places = PLACE_COST * counts.size * count / (count - counts.size)
-        return float(count * np.log(np.mean(left**2) + rounding) + for_places + rarity)
+        variances = np.array([np.mean(left**2), _noise_variance(left)])
+        return np.asarray(count * np.log(variances + rounding) + for_places + rarity)
 
-    best = min([*range(1, LONGEST_OTHER_PERIOD + 1), *CALENDAR_PERIODS], key=cost)
-    if best > 1 or not slots.size:
-        return [best] if best > 1 else []
+    if not np.isfinite(without := costs(1)).all():
+        return []
+    periods = [*range(1, LONGEST_OTHER_PERIOD + 1), *CALENDAR_PERIODS]
+    if (best := min(periods, key=lambda period: np.max(costs(period) - without))) > 1:
+        return [best]
     stretches = timeline.stretches[slots]
     is_used = stretches == np.bincount(stretches).argmax()
     steps = times[is_used] - times[is_used].min()
     return _period_in_spectrum(np.bincount(steps, changes[is_used] - changes[is_used].mean()))
+
+
+def _noise_variance(changes: np.ndarray) -> float:
+    """The mean square of some changes or, if they follow one another, of what is new in each.
+
+    The slow swings of a smooth series would otherwise pass for a season by chance.
+    """
+    if changes[1:] @ changes[:-1] <= 0:
+        return float(np.mean(changes**2))
+    past, present = np.column_stack([changes[1:-1], changes[:-2]]), changes[2:]
+    new = present - past @ np.linalg.lstsq(past, present)[0]
+    return float(max(np.mean(new**2), LEAST_NEW * np.mean(changes**2)))
 
 
 def _period_in_spectrum(changes: np.ndarray) -> list[float]:

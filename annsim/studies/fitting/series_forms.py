@@ -19,7 +19,7 @@ from annsim.project.compared_models import with_lags_and_shaping
 USUAL_LAGS, FEW_LAGS, MANY_LAGS = 12, 4, 24
 FEWEST_FOR_LEVELS, ENOUGH_FOR_MANY_LAGS = 60, 400  # rows
 ROWS_PER_LAG = 5
-STRAIGHT, FEWEST_FOR_GROWTH = 0.99, 6  # the R² of the logs, and the rows, that show steady growth
+STRAIGHT, FEWEST_FOR_GROWTH = 0.993, 6  # the R² of the logs, and the rows, of steady growth
 MOST_ZEROS = 0.05  # as a share; the square root would make sparse counts come out too low
 
 
@@ -55,7 +55,7 @@ class SeriesForms:
         they make alike in size.
         """
         scales: list[TransformName | None] = [None]
-        if any(self._is_positive(c) and not c.transform for c in self.data.table.targets):
+        if any(self._takes("log", column) for column in self.data.table.targets):
             scales = ["log", None] if self.is_stacked else ["sqrt", "log", None]
         lags = self._lags(_up_to(min(USUAL_LAGS, self.length - 2)))
         forms = {s: self._form(lags, s, self.periods, has_differences=True) for s in scales}
@@ -110,6 +110,9 @@ class SeriesForms:
         return not (column.values[~self.data.table.excluded] <= 0).any()
 
     def _takes(self, scale: TransformName, column: Column) -> bool:
+        """Whether a column is a target that can have a scale, and has none of the user's."""
+        if column.role != "target" or column.transform:
+            return False
         values = column.values[~self.data.table.excluded]
         has_roots = not (values < 0).any() and np.mean(values == 0) <= MOST_ZEROS
         return bool(has_roots) if scale == "sqrt" else self._is_positive(column)
@@ -126,12 +129,7 @@ class SeriesForms:
         steps: list[Shaping] = []
         for column in (c for c in table.columns if lags.get(c.name) and not c.is_text):
             name, is_scaled = column.name, False
-            if (
-                scale
-                and column.role == "target"
-                and not column.transform
-                and self._takes(scale, column)
-            ):
+            if scale and self._takes(scale, column):
                 steps.append(Transformation(column=name, function=scale))
                 is_scaled = self._is_positive(column)
             if not table.series_steps(column).seasons:

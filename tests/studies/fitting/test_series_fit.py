@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import annsim
 from annsim.data.column import Column
+from annsim.data.sequences.periods import periods_of
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.project.compared_models import model_in_use, untrained
@@ -85,6 +87,14 @@ def test_steady_exponential_growth_is_followed(count):
     assert error_ahead(values, 8)[1] < 0.05 * values[-1]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_exponential_growth_with_a_season_is_followed(seed):
+    months = np.arange(96)
+    clean = 5 * 1.03**months * (1 + 0.3 * np.sin(months * np.pi / 6))
+    project = annsim.fit(table_of((clean * np.exp(0.03 * noise(96, seed)))[:72], "M"))
+    assert project.forecast(24) == pytest.approx(clean[72:], rel=0.08)
+
+
 @pytest.mark.parametrize(
     "values",
     [
@@ -108,12 +118,54 @@ def test_a_period_is_found_without_dates_but_not_in_a_random_walk():
         assert not periods(annsim.fit(table_of(100 + noise(80, seed).cumsum())))
 
 
+@pytest.mark.parametrize("period", [96, 83.5])
+def test_a_long_period_is_found_in_the_spectrum(period):
+    table = table_of(100 + 20 * np.sin(np.arange(900) * 2 * np.pi / period) + 3 * noise(900))
+    assert periods_of(table, np.arange(900)) == pytest.approx([period], abs=0.2)
+
+
+def test_a_smooth_series_has_no_period():
+    for seed in range(10):
+        table = table_of(np.convolve(noise(1000, seed), np.hanning(20), "same"))
+        assert not periods_of(table, np.arange(1000))
+
+
+def test_two_whole_cycles_give_a_season_and_fewer_give_the_reason_why_not():
+    project, error = error_ahead(sales(36), 12, "M")
+    assert periods(project) == [12] and error < 10
+    project = annsim.fit(table_of(sales(23), "M"))
+    assert not periods(project)
+    assert "two whole cycles: 24 rows" in " ".join(model_in_use(project).method)
+
+
+def test_a_cycle_that_drifts_is_followed_by_its_levels():
+    values = 50 + lfilter([1], [1, -1.6, 0.9], noise(300))
+    steps = annsim.fit(table_of(values)).dataset.table.steps
+    assert not {step.kind for step in steps} & {"season", "differences"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hidden_neurons_get_no_credit_for_noise(seed):
+    assert model_in_use(annsim.fit(table_of(100 + 5 * noise(500, seed)))).key == LINEAR
+
+
+def test_the_network_that_lost_on_a_short_series_is_still_sound():
+    values = 100 + (2 + noise(26)).cumsum()
+    project = annsim.fit(table_of(values[:20]))
+    network = project.with_model(BEST)
+    assert model_in_use(project).key == LINEAR and len(network.network.layers) == 3
+    assert np.abs(network.forecast(6) - values[20:]).max() < np.ptp(values[20:]) / 2
+
+
 def test_daily_values_get_a_week_and_a_year():
     days = np.arange(1200)
     clean = 10 * np.sin(days * 2 * np.pi / 365.25) + 4 * (days % 7 > 4)
-    project = annsim.fit(table_of((clean + noise(1200))[:-90], "D"))
-    assert periods(project) == [7, 365.25]
-    assert np.abs(project.forecast(90) - clean[-90:]).mean() < 0.6
+    errors = []
+    for seed in range(3):  # since any one forecast carries on the noise of its last few days
+        project = annsim.fit(table_of((clean + noise(1200, seed))[:-90], "D"))
+        assert periods(project) == [7, 365.25]
+        errors.append(np.abs(project.forecast(90) - clean[-90:]).mean())
+    assert np.mean(errors) < 0.6
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,12 @@ def fit_changes(
     mean, usual = precisions @ changes, precisions @ _winsorised(changes)
     inputs, targets = around(usual)
     smoothing = _smoothing(inputs, targets, lags)
+    # What the smoother leaves over corrects the usual change, since noise on a level cancels out.
+    errors, gain = targets - inputs @ smoothing, 1 - smoothing.sum()
+    usual += precisions @ (scales * _winsorised(errors)) / max(gain, 1)
     # Steady growth is followed in full, and any other trend only in part.
-    evidence = (usual * (1 - smoothing.sum())) ** 2 * np.sum(scales**-2)
-    steadiness = evidence / (evidence + STEADY * np.var(targets - inputs @ smoothing) or 1)
+    evidence = (usual * gain) ** 2 * np.sum(scales**-2)
+    steadiness = evidence / (evidence + STEADY * errors.var() or 1)
     drift = steadiness * mean + (1 - steadiness) * DOUBTFUL_SHARE * usual
     return ChangesFit((smoothing + ridge(*around(drift), PENALTY * lags)) / 2, float(drift))
 
