@@ -7,6 +7,7 @@ g is one for the whole path, which stands for the error in the trend that n rows
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -84,9 +85,14 @@ def forecast_band(
 
 
 def _shocks(n_paths: int, n_steps: int, n_targets: int, drift: float) -> np.ndarray:
-    """Shocks for σ = 1, as [path, step, target]. Half of the paths mirror the others."""
-    drawn = np.random.default_rng(0).standard_normal((n_steps + 1, (n_paths + 1) // 2, n_targets))
-    drawn /= np.sqrt(np.mean(drawn**2, axis=1, keepdims=True))
+    """Shocks for σ = 1, as [path, step, target]. Half of the paths mirror the others.
+
+    Each step deals out the same evenly spaced quantiles, so that the band wobbles less by chance.
+    """
+    count = (n_paths + 1) // 2
+    quantiles = np.array([[NormalDist().inv_cdf((i + 0.5) / count)] for i in range(count)])
+    dealt = np.tile(quantiles / quantiles.std(), (n_steps + 1, 1, n_targets))
+    drawn = np.random.default_rng(0).permuted(dealt, axis=1)
     half = (drawn[1:] + drift * drawn[0]).swapaxes(0, 1)
     return np.concatenate([half, -half])[:n_paths]
 
@@ -150,7 +156,8 @@ def _widening(
 ) -> np.ndarray:
     """The real errors over the simulated ones at about 1, 2, 4, … steps ahead, as [i, target].
 
-    A ratio is drawn towards 1 where few independent errors are behind it.
+    A ratio is drawn towards 1 where few independent errors are behind it, and then averaged with
+    its neighbours.
     """
     record, test, targets = SequenceRecord.of(data), runs.test, own_codings(data)
     if not test.rows.size:
@@ -180,7 +187,8 @@ def _widening(
             is_in = (doublings == i) & np.isfinite(real)
             n_errors = min(np.unique(test.rows[is_in]).size / 2 ** (i / 2), is_in.sum())
             factors[i, at] = _factor(real[is_in], simulated[:, is_in], n_errors)
-    return factors
+    padded = np.pad(factors, [(1, 1), (0, 0)], "edge")
+    return np.asarray((padded[:-2] * factors**2 * padded[2:]) ** 0.25)
 
 
 def _factor(real: np.ndarray, simulated: np.ndarray, n_errors: float) -> float:
