@@ -186,7 +186,7 @@ class StripChart(QWidget):
         size = theme.current().small
         highest = place.top() - size
         for index, (y_of_tag, curve) in enumerate(sorted(tags, key=lambda tag: tag[0])):
-            lowest = place.bottom() + size / 2 - size * (len(tags) - 1 - index)
+            lowest = place.bottom() - size * (len(tags) - 1 - index)
             highest = min(max(y_of_tag, highest + size), lowest)
             self._write_tag(painter, curve.tag, curve.colour, highest, is_bold=True)
 

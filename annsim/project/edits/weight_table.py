@@ -32,6 +32,8 @@ class WeightTable:
     column_names: list[str]
     n_sources: int
     has_bias: bool
+    source_title: str
+    target_title: str
     is_transposed: bool = False
 
     def transposed(self) -> "WeightTable":
@@ -75,12 +77,12 @@ class WeightTable:
         """A short name for a cell, such as "w: x1 → Hidden·3"."""
         unit, source = self.oriented(row, column)
         units, headings = self.oriented(self.row_names, self.column_names)
-        neuron = f"{self.link.target}·{units[unit]}" if len(units) > 1 else self.link.target
+        neuron = f"{self.target_title}·{units[unit]}" if len(units) > 1 else self.target_title
         heading = headings[source]
         if source >= self.n_sources:
             return f"{heading}: {neuron}"
         if heading.isdigit():
-            heading = f"{self.link.source}·{heading}" if self.n_sources > 1 else self.link.source
+            heading = f"{self.source_title}·{heading}" if self.n_sources > 1 else self.source_title
         return f"w: {heading} → {neuron}"
 
     def cell_of(self, number: object) -> tuple[int, int] | None:
@@ -110,6 +112,12 @@ def names_of_units(project: Project, layer: Layer) -> list[str]:
     return [str(unit + 1) for unit in range(layer.size)]
 
 
+def end_titles(project: Project, link: Link) -> tuple[str, str]:
+    """What to call a link's source and target. A rule's own layers follow the language."""
+    is_users = project.stage.rule.problem.needs_data
+    return link.ends if is_users else (_(link.source), _(link.target))
+
+
 def weight_table(project: Project, link: Link) -> WeightTable:
     network, layout = project.network, Layout(project.network)
     source, target = network.layer(link.source), network.layer(link.target)
@@ -122,7 +130,17 @@ def weight_table(project: Project, link: Link) -> WeightTable:
     places = np.hstack(blocks)
     exists, is_free = layout.existing()[places], layout.trainable()[places]
     rows = names_of_units(project, target)
-    return WeightTable(link, places, exists, is_free, rows, headings, source.size, target.has_bias)
+    return WeightTable(
+        link,
+        places,
+        exists,
+        is_free,
+        rows,
+        headings,
+        source.size,
+        target.has_bias,
+        *end_titles(project, link),
+    )
 
 
 def with_cells(project: Project, table: WeightTable, area: Area, values: np.ndarray) -> Project:

@@ -4,6 +4,7 @@ import numpy as np
 
 from annsim.engine.learning.run import Run
 from annsim.engine.passes.plan import first_units
+from annsim.engine.unit_numbering import unit_title
 from annsim.i18n import _
 from annsim.rules.control.adaptive_step import IS_ONE_STEP, RATE, SOFTNESS, START_GAINS
 from annsim.rules.control.identifier import FLATTEST
@@ -72,7 +73,7 @@ def pid_lines(step: LoopStep) -> Lines:
         "K·x = kp·x₁ + ki·x₂ + kd·x₃": gains @ x,
         "u(k−1)": last[U],
         "u(k−1) + K·x": last[U] + gains @ x,
-        "u(k) = clip(u(k−1) + K·x, −1, 1)": now[U],
+        _("u(k) = clip(u(k−1) + K·x, −1, 1)"): now[U],
     }
 
 
@@ -96,7 +97,7 @@ def tuner_lines(step: LoopStep, has_slope: bool) -> Lines:
         lines |= {"φ(e)": of_error, "Σh·z": h @ z, "φ(Δu)": of_move, "Σg·z": g @ z}
         lines["G = φ(e)·Σh·z − 0.5·φ(Δu)·Σg·z"] = gradient
     rate, place = after.settings[RATE], places[row]
-    lines |= {"lr/τ": rate, "Δw = (lr/τ)·clip(G, −1, 1)": rate * np.clip(gradient, -1, 1)}
+    lines |= {"lr/τ": rate, _("Δw = (lr/τ)·clip(G, −1, 1)"): rate * np.clip(gradient, -1, 1)}
     name = _weight_name(step, place)
     return lines | {
         _("{weight}, before").format(weight=name): before.weights[place],
@@ -108,7 +109,14 @@ def _weight_name(step: LoopStep, place: int) -> str:
     units = step.units
     entries = (entry for unit in range(units.count) for entry in units.entries_of(unit))
     entry = next(each for each in entries if each.place == place)
-    return f"w ({units.name(entry.source)} → {units.name(entry.target)})"
+
+    def name_of(unit: int) -> str:
+        if unit < 0:  # a bias
+            return units.name(unit)
+        layer, index = units.locate(unit)
+        return unit_title(_(layer), index)
+
+    return f"w ({name_of(entry.source)} → {name_of(entry.target)})"
 
 
 def drnn_lines(step: LoopStep) -> Lines:
@@ -126,7 +134,7 @@ def drnn_lines(step: LoopStep) -> Lines:
         "o": step.after.plan.a[first_units(step.units.network)[CONTROLLER.output]],
         "s₁": middle,
         "s₂": half,
-        "u(k) = clip(s₁ + s₂·o, −1, 1)": now[U],
+        _("u(k) = clip(s₁ + s₂·o, −1, 1)"): now[U],
     }
 
 

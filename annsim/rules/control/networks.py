@@ -1,12 +1,13 @@
 """The parts that a controller's network is made of, and their start weights.
 
-Layers are found by their names, which are therefore the same in every language.
+Layers are found by their names, which are therefore translated only where they are shown.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
 from annsim.rules.building import COLUMN_SPACING
@@ -24,10 +25,10 @@ class PartNames(NamedTuple):
 
 
 PID = PartNames("x", "", "PID")  # a linear neuron whose weights are the scaled gains K
-TUNER = PartNames("tuner inputs", "tuner hidden", "tuner")
-IDENTIFIER = PartNames("identifier inputs", "identifier hidden", "identifier")
-CONTROLLER = PartNames("controller inputs", "controller hidden", "controller")
-PREDICTOR = PartNames("model inputs", "model hidden", "model")
+TUNER = PartNames(N_("tuner inputs"), N_("tuner hidden"), N_("tuner"))
+IDENTIFIER = PartNames(N_("identifier inputs"), N_("identifier hidden"), N_("identifier"))
+CONTROLLER = PartNames(N_("controller inputs"), N_("controller hidden"), N_("controller"))
+PREDICTOR = PartNames(N_("model inputs"), N_("model hidden"), N_("model"))
 
 
 def _inputs(names: PartNames, size: int) -> Layer:

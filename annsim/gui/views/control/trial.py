@@ -29,7 +29,7 @@ from annsim.project.edits.control import bench_of
 from annsim.project.project import Project
 from annsim.project.suitability import is_on_bench
 
-SLIDER_HEIGHT, NEAR_A_MARK = 18, 6  # pixels
+SLIDER_HEIGHT, NEAR_A_MARK, GAP = 18, 6, 12  # pixels
 VERDICT_WIDTHS = 14, 22  # the least and the usual, in units of the font size
 FEWEST_COLUMNS = 3  # up to the cost
 
@@ -159,13 +159,12 @@ class TrialView(View):
         self.scores = ControllerTable(MAIN_COLUMNS)
         self.scores.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scores.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        words = boxed(column(6, self.headline, self.detail, None, spacing=3))
+        words = self._words = boxed(column(6, self.headline, self.detail, None, spacing=3))
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        below = row(8, words, self.scores, spacing=6)
+        below = row(8, words, self.scores, spacing=GAP)
         below.setStretchFactor(words, 1)
         self.scores.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._below = boxed(column(divider(), below, spacing=2))
-        self._below.setFixedHeight(4 * self.scores.verticalHeader().defaultSectionSize() + 10)
         layout = column(row(None, self.legend), self.chart, self._below, spacing=0)
         layout.setStretchFactor(self.chart, 1)
         self.setLayout(layout)
@@ -193,7 +192,6 @@ class TrialView(View):
         trial, bench, colours = picture.trial, picture.trial.bench, theme.current()
         self.chart.show_strips(picture.strips, bench.steps, bench.sample_time, marks_of(bench))
         self.scores.show_results(trial.scored)
-        self._fit_scores()
         inks = colours.text, colours.accent, *pid_colours()
         names = _("reference r"), *(texts[0] for texts in self.scores.texts)
         self.legend.show_entries(zip(inks, names, strict=False), "line")
@@ -205,6 +203,7 @@ class TrialView(View):
             self.headline.setText(headline)
             self.detail.setText(detail)
             self.detail.setToolTip(tip(detail))
+            self._fit_scores()
             self.chart.follow_position()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -217,6 +216,9 @@ class TrialView(View):
         fitting = [end for place, end in enumerate(ends) if end <= (usual if place else least)]
         self.scores.setVisible(bool(fitting and self.scores.texts))
         self.scores.setFixedWidth(max(fitting, default=0))
+        left = self.width() - 8 - (0 if self.scores.isHidden() else self.scores.width() + GAP)
+        rows = 4 * self.scores.verticalHeader().defaultSectionSize() + 7
+        self._below.setFixedHeight(max(rows, self._words.heightForWidth(left - GAP)) + 3)
 
     def set_export_mode(self, is_figure: bool) -> None:
         self._below.setHidden(is_figure)

@@ -46,7 +46,7 @@ class HintonDiagram(QWidget):
         if table is None:
             return
         has_squares = table.places.size <= MOST_SQUARES
-        titles = table.oriented(table.link.target, table.link.source)
+        titles = table.oriented(table.target_title, table.source_title)
         names = (table.row_names, table.column_names)
         self.frame = frame = MatrixFrame(
             self.size(), names, titles, (LARGEST_CELL, LARGEST_CELL), is_square=has_squares

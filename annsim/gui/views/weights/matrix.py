@@ -229,7 +229,7 @@ class MatrixPage(WeightPage):
         if is_new:
             self._light()
             self._follow_selection()
-        rows, columns = table.oriented(table.link.target, table.link.source)
+        rows, columns = table.oriented(table.target_title, table.source_title)
         notes = [
             _("Rows: {layer}.").format(layer=rows),
             _("Columns: {layer}.").format(layer=columns),

@@ -20,7 +20,7 @@ from annsim.gui.widgets.controls import SmallChoice, Switch
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _
 from annsim.network.model import Link, Network
-from annsim.project.edits.weight_table import WeightTable, weight_table
+from annsim.project.edits.weight_table import WeightTable, end_titles, weight_table
 from annsim.project.edits.wiring import Ends
 from annsim.project.project import Project
 
@@ -136,7 +136,8 @@ class Weights(View):
         for link in links:
             text = _("{source} → {target}, delayed") if link.delay else "{source} → {target}"
             letter = letter_of(network, link)
-            self.links.addItem(letter + text.format(source=link.source, target=link.target))
+            source, target = end_titles(self.document.project, link)
+            self.links.addItem(letter + text.format(source=source, target=target))
         if links:
             self._show_link(self._ends if self._ends in self._offered else self._offered[0])
 
