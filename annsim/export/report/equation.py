@@ -8,7 +8,7 @@ from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.export.expression.computation import describe
 from annsim.export.expression.seasons import seasons_of
-from annsim.export.report.blocks import Paragraph, Span
+from annsim.export.report.blocks import Paragraph, Span, with_minus
 from annsim.export.writers import equation
 from annsim.export.writers.equation_notation import Typeset
 from annsim.export.writers.raw_equation import RawEquation, raw_equation
@@ -69,7 +69,7 @@ def _seasons(table: Table) -> list[Paragraph]:
     """The values of the seasons that an equation names, unless they are too many."""
     if sum(each.patterns.size for each in seasons_of(table)) > MOST_CONSTANTS:
         return [Paragraph(_("The seasons' values are not shown here; export the equation."))]
-    return [Paragraph(sentence) for sentence in season_values(table)]
+    return [*map(Paragraph, season_values(table, lambda value: with_minus(f"{value:.6g}")))]
 
 
 def _short(found: RawEquation | None) -> list[Paragraph]:

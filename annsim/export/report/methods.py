@@ -24,6 +24,7 @@ from annsim.export.report.references import References, works_behind
 from annsim.export.report.scored import ScoredTarget, was_cross_validated
 from annsim.export.report.sequences import run_sentences
 from annsim.export.report.split import split_sentences
+from annsim.export.writers.series_remarks import series_remarks
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
@@ -225,7 +226,7 @@ def _coding(project: Project, data: Dataset) -> Iterator[str]:
     if shaped:
         forms = _listed([steps.notation(name) for name, steps in shaped])
         yield _("The network worked with {names}.").format(names=forms)
-        yield _("A * marks a series without its season, and Δ its change in one step.")
+        yield from series_remarks(data.table)
     if any(steps.seasons for _name, steps in shaped):
         yield _("Each season was measured on the training rows only.")
     if shaped or any(isinstance(each, NumberCoding) and each.transform for each in targets):

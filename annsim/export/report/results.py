@@ -73,7 +73,6 @@ def _of_sequence(
     for results, score_table in zip(runs[:MOST_TARGETS], score_tables, strict=False):
         if len(runs) > 1:
             yield SectionHeading(results.scores.target, 2)
-        yield Paragraph(results.sentence)
         if results.scores.subset is None and results.scores.target in compared:
             yield compared[results.scores.target]
             for own in one_step:

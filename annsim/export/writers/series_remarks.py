@@ -1,6 +1,6 @@
 """What an equation says of a season and of differences, whose learned form it is written in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from annsim.data.steps.kinds import Season
@@ -35,8 +35,8 @@ def series_remarks(table: Table) -> list[str]:
     return sentences
 
 
-def season_values(table: Table) -> Iterator[str]:
-    """Sentences that give every season's pattern, with all its digits."""
+def season_values(table: Table, text_of: Callable[[float], str] = repr) -> Iterator[str]:
+    """Sentences that give every season's pattern, by default with all its digits."""
     if seasons_of(table):
         yield time_sentence(table.timeline.spacing)
         yield _(
@@ -44,7 +44,7 @@ def season_values(table: Table) -> Iterator[str]:
         )
     for symbol, season in _named_seasons(table):
         for name, pattern in zip(season.series, season.patterns.tolist(), strict=True):
-            yield f"{symbol}{f' ({name})' if name else ''}: {', '.join(map(repr, pattern))}"
+            yield f"{symbol}{f' ({name})' if name else ''}: {', '.join(map(text_of, pattern))}"
 
 
 def _named_seasons(table: Table) -> list[tuple[str, Season]]:

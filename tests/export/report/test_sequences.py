@@ -55,7 +55,7 @@ def test_the_methods_of_a_series_tell_of_its_back_tests_and_not_of_folds(sales):
     assert "a model of earlier rows only" in text and "simulated paths" in text
     assert "cross-validation" not in text and "R²" not in text
     (season,) = sales.data.table.series_steps(sales.data.table.column("sales")).seasons
-    assert repr(float(season.patterns[0, 11])) in text  # or the equation could not be used
+    assert f"{season.patterns[0, 11]:.6g}" in text  # or the equation could not be used
 
 
 def test_a_plant_has_its_responses_and_the_warning_of_a_two_level_signal(tmp_path):

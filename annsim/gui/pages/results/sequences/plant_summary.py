@@ -45,7 +45,7 @@ def _one_step_score(step: FreeRunResults, free: FreeRunResults) -> MainScore:
     """The score one step ahead, which names its rows if they are not those of the free run."""
     score = step.main_scores[0]
     if step.scores.subset == Subset.training != free.scores.subset:
-        return replace(score, title=_("RMSE, one step ahead, on training rows"))
+        return replace(score, title=_("RMSE, one step, training rows"))
     return score
 
 
@@ -53,7 +53,7 @@ class PlantSummary(SequenceSummary):
     """The runs beside their scores, over the step response, steady output and residuals."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings)
+        super().__init__(window, findings, n_models=3)
         self._input, self._target = "", findings.target  # copies for the job to read
         self._record: Table | None = None
         self._opening = window.document.opening

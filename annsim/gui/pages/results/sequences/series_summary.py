@@ -18,7 +18,7 @@ class SeriesSummary(SequenceSummary):
     """The forecast and its numbers, over the scores, the models and the error by step ahead."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings)
+        super().__init__(window, findings, n_models=4)
         self.forecast = ForecastCards(window, findings)
         self.by_step = ChartCard(_("Error by step ahead"), window.figures)
         self.refitter = button("", self._fit_for_steps, "small")

@@ -22,8 +22,6 @@ from annsim.project.values.model_table import BEST
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
 
-LINES_IN_SIGHT = 4  # of the models
-
 
 class RivalsCard(ResultCard):
     """The errors of the model and of its simple rivals, in runs that are not the table's."""
@@ -54,7 +52,8 @@ class RivalsCard(ResultCard):
 class SequenceSummary(QWidget):
     """The headline, the main scores and the models. A subclass lays them out among its charts."""
 
-    def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
+    def __init__(self, window: "MainWindow", findings: FindingsFollower, n_models: int) -> None:
+        """There is always room for `n_models` lines of the table of models."""
         super().__init__()
         self._window, self._findings = window, findings
         self.verdict = label(look="verdict", wrap=True)
@@ -71,7 +70,7 @@ class SequenceSummary(QWidget):
         self.compared.addWidget(self.models)
         self.compared.addWidget(self.rivals)
         self.models.setSizePolicy(self.rivals.sizePolicy())
-        self.compared.setMinimumHeight(self.models.height_for(LINES_IN_SIGHT))
+        self.compared.setMinimumHeight(self.models.height_for(n_models))
 
     def show_headline(self, results: FreeRunResults, warnings: Sequence[str] = ()) -> None:
         """Say how good some runs were, and offer hidden neurons if the model has none."""
