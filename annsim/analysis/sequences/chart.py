@@ -30,7 +30,7 @@ TraceLook = Literal[
 ]
 
 
-class Trace(Value):
+class ChartTrace(Value):
     """One curve, whose x ascends. Its line is broken at a missing y, and between its `parts`."""
 
     name: str = ""  # in the legend
@@ -54,8 +54,8 @@ class SequenceChart(Value):
     remark: str = ""  # a few words on how to read it
     x_title: str
     y_title: str
-    traces: tuple[Trace, ...] = Field(min_length=1)
-    inputs: tuple[Trace, ...] = ()  # the first few are drawn under those, each in a strip
+    traces: tuple[ChartTrace, ...] = Field(min_length=1)
+    inputs: tuple[ChartTrace, ...] = ()  # the first few are drawn under those, each in a strip
     scale: TimeScale | None = None  # if x is time
     x_labels: tuple[str, ...] = ()  # if x is 0, 1, … and each has a name
     x_range: tuple[float, float] | None = None  # what is in sight at first, if not everything
@@ -87,10 +87,10 @@ class SequenceChart(Value):
         return self.scale.clock.text_at(int(np.searchsorted(self.scale.x, x)))
 
 
-def along(timeline: Timeline, by_slot: np.ndarray, name: str, look: TraceLook) -> Trace:
+def along(timeline: Timeline, by_slot: np.ndarray, name: str, look: TraceLook) -> ChartTrace:
     """A curve with a value for each slot. Only measured values set the range of its axis."""
     x, is_measured = TimeScale.of(timeline).x, look == "measured"
-    return Trace(
+    return ChartTrace(
         name=name, look=look, x=x, y=by_slot, parts=timeline.stretches, sets_range=is_measured
     )
 
@@ -99,7 +99,7 @@ def over_time(
     title: str,
     timeline: Timeline,
     target: Column,
-    estimates: list[Trace],
+    estimates: list[ChartTrace],
     inputs: list[Column],
 ) -> SequenceChart:
     """The chart of a measured target and some estimates of it, over its numeric inputs."""

@@ -8,7 +8,13 @@ import numpy as np
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import RIVAL_TITLES, HorizonScores, horizon_scores
 from annsim.analysis.sequence_verdict import free_run_sentence
-from annsim.analysis.sequences.chart import MOST_DOTTED, SequenceChart, Trace, TraceLook, over_time
+from annsim.analysis.sequences.chart import (
+    MOST_DOTTED,
+    ChartTrace,
+    SequenceChart,
+    TraceLook,
+    over_time,
+)
 from annsim.analysis.sequences.time_scale import TimeScale
 from annsim.analysis.summary import MainScore, rounded
 from annsim.data.sequences.back_tests import BackTest, back_test, is_plant, latest_rows
@@ -158,7 +164,7 @@ def _runs_chart(
     kept = kept[np.argsort(slots[kept])]
     place = [each.name for each in table.targets].index(target)
     traces = [
-        Trace(
+        ChartTrace(
             name=_curve_name(key),
             look=LOOKS[key],
             x=TimeScale.of(timeline).x[slots[kept]],
@@ -180,7 +186,7 @@ def _runs_chart(
 def _by_step_chart(table: Table, scores: HorizonScores) -> SequenceChart:
     by_step = scores.by_step
     traces = [
-        Trace(
+        ChartTrace(
             name=_curve_name(key),
             look=look,
             x=scores.steps,

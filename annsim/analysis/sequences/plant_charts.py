@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.families import plants
-from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook
+from annsim.analysis.sequences.chart import ChartTrace, SequenceChart, TraceLook
 from annsim.analysis.summary import rounded
 from annsim.i18n import _, joined
 from annsim.project.project import Project
@@ -48,17 +48,17 @@ def _step_response(project: Project, input_name: str, target: str) -> SequenceCh
             name=input_name, before=before, after=after
         ),
         y_title=table.title_of(target),
-        traces=(Trace(x=found.steps, y=found.outputs),),
+        traces=(ChartTrace(x=found.steps, y=found.outputs),),
     )
 
 
 def _steady_outputs(project: Project, input_name: str, target: str) -> SequenceChart:
     found, table = plants.steady_outputs(project, input_name, target), project.dataset.table
     tested = np.where(found.is_tested, found.outputs, np.nan)
-    traces = [Trace(x=found.levels, y=tested, has_dots=bool(found.labels))]
+    traces = [ChartTrace(x=found.levels, y=tested, has_dots=bool(found.labels))]
     remark = _("where each constant input leads")
     if not found.is_tested.all():
-        traces.insert(0, Trace(x=found.levels, y=found.outputs, is_limit=True))
+        traces.insert(0, ChartTrace(x=found.levels, y=found.outputs, is_limit=True))
         remark = _("dashed where it was never tested")
     if not np.isfinite(found.outputs).any():
         remark = _("never settles")
@@ -89,10 +89,10 @@ def _residuals(project: Project, input_name: str, target: str) -> SequenceChart 
     )
 
 
-def _with_limits(found: plants.Correlation, name: str, look: TraceLook) -> list[Trace]:
+def _with_limits(found: plants.Correlation, name: str, look: TraceLook) -> list[ChartTrace]:
     """A correlation's curve, and the two lines between which chance alone would leave it."""
     limits = [
-        Trace(look=look, x=found.lags[[0, -1]], y=np.full(2, limit), is_limit=True)
+        ChartTrace(look=look, x=found.lags[[0, -1]], y=np.full(2, limit), is_limit=True)
         for limit in (-found.limit, found.limit)
     ]
-    return [Trace(name=name, look=look, x=found.lags, y=found.values), *limits]
+    return [ChartTrace(name=name, look=look, x=found.lags, y=found.values), *limits]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annsim.analysis.sequences.chart import MOST_DOTTED, SequenceChart, Trace
+from annsim.analysis.sequences.chart import MOST_DOTTED, ChartTrace, SequenceChart
 from annsim.analysis.sequences.time_scale import TimeScale
 from annsim.data.column import Column
 from annsim.data.sequences.series_steps import pattern_at
@@ -36,13 +36,13 @@ def _season_chart(season: Season, column: Column, timeline: Timeline, series: in
     if names:
         x, order = np.unique((timeline.times[cycle] + first) % len(names), return_index=True)
         y, x_title = y[order], ""
-    trend = Trace(look="measured", x=x[[0, -1]], y=np.zeros(2), is_limit=True)
+    trend = ChartTrace(look="measured", x=x[[0, -1]], y=np.zeros(2), is_limit=True)
     return SequenceChart(
         title=_("Season"),
         remark=_("a cycle of {period:.4g} steps, around the trend").format(period=season.period),
         x_title=x_title,
         y_title=y_title,
-        traces=(Trace(x=x, y=y, has_dots=x.size <= MOST_DOTTED), trend),
+        traces=(ChartTrace(x=x, y=y, has_dots=x.size <= MOST_DOTTED), trend),
         scale=None if names else scale,
         x_labels=tuple(names),
     )

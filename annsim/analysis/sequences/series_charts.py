@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annsim.analysis.sequences.chart import MOST_DOTTED, SequenceChart, Trace
+from annsim.analysis.sequences.chart import MOST_DOTTED, ChartTrace, SequenceChart
 from annsim.analysis.sequences.time_scale import TimeScale
 from annsim.data.sequences.spacing import Spacing
 from annsim.data.sequences.timeline import Timeline
@@ -29,14 +29,14 @@ def forecast_chart(part: SeriesForecast, place: int, table: Table) -> SequenceCh
         return np.append(past.values[-1], values[:, place])
 
     has_band = np.isfinite(part.low[:, place]).any()
-    measured = Trace(
+    measured = ChartTrace(
         name=_("measured"),
         look="measured",
         x=scale.x[:n_known],
         y=past.values,
         parts=stretches[:n_known],
     )
-    ahead = Trace(
+    ahead = ChartTrace(
         name=_("forecast"),
         x=scale.x[n_known - 1 :],
         y=continued(part.values),
@@ -45,7 +45,7 @@ def forecast_chart(part: SeriesForecast, place: int, table: Table) -> SequenceCh
         has_dots=n_steps <= MOST_DOTTED,
     )
     inputs = [
-        Trace(
+        ChartTrace(
             name=planned.title,
             look="measured",
             x=scale.x,

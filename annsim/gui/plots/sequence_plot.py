@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainterPath, QPolygonF, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPathItem, QWidget
 
-from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook
+from annsim.analysis.sequences.chart import ChartTrace, SequenceChart, TraceLook
 from annsim.analysis.summary import rounded_alike
 from annsim.formatting import short_number
 from annsim.gui.plots.figure import LEAST_SIZE, Figure, figure_of_widget
@@ -51,7 +51,7 @@ def _band_colour(colour: str) -> QColor:
     return shade
 
 
-def _in_sight(trace: Trace, low: float, high: float) -> np.ndarray:
+def _in_sight(trace: ChartTrace, low: float, high: float) -> np.ndarray:
     """The points of a curve to draw: those in a range and one at each side, or a sample of them."""
     first = max(int(np.searchsorted(trace.x, low)) - 1, 0)
     y = trace.y[first : np.searchsorted(trace.x, high, "right") + 1]
@@ -70,7 +70,7 @@ class _TraceItems:
         self.line = plot.add_curve(colour, width, dashed=is_limit or look in RIVALS)
         self.dots = plot.add_points(colour, 5, colour)
 
-    def show(self, trace: Trace, points: np.ndarray, limits: tuple[float, float]) -> None:
+    def show(self, trace: ChartTrace, points: np.ndarray, limits: tuple[float, float]) -> None:
         x, y = trace.x[points], trace.y[points].clip(*limits)
         joins = np.isfinite(y) & np.append(np.isfinite(y[1:]), False)  # each point to the next
         if trace.parts is not None:
@@ -104,7 +104,10 @@ class _Strip(Plot):
         self.setMinimumSize(150, 30)
 
     def show_traces(
-        self, traces: Sequence[Trace], across: tuple[float, float], starts_at_zero: bool = False
+        self,
+        traces: Sequence[ChartTrace],
+        across: tuple[float, float],
+        starts_at_zero: bool = False,
     ) -> None:
         points = [_in_sight(each, *across) for each in traces]
         heights = [np.zeros(int(starts_at_zero))]
@@ -126,7 +129,7 @@ class _Strip(Plot):
             items.show(trace, own, limits)
         self.show_range(across, limits)
 
-    def show_input(self, trace: Trace, across: tuple[float, float]) -> None:
+    def show_input(self, trace: ChartTrace, across: tuple[float, float]) -> None:
         """Draw an input. The strip is low, so only its lowest and highest values are labelled."""
         self.show_traces([trace], across)
         y = trace.y[_in_sight(trace, *across)]

@@ -75,7 +75,7 @@ class _ErrorScale(QWidget):
             painter.drawEllipse(QPointF(self._x(line.error), middle), 3, 3)
 
 
-class _Line(QFrame):
+class _ModelRow(QFrame):
     """A line of the table. A click anywhere on it presses its radio button."""
 
     def __init__(self, line: ModelLine) -> None:
@@ -138,7 +138,7 @@ class ModelList(QWidget):
         body = boxed(lines := column(spacing=0), "panel")
         group, self.radios = QButtonGroup(body), {}
         for line, texts in zip(table.lines, numbers, strict=True):
-            made, look = _Line(line), "strong" if line.is_in_use else ""
+            made, look = _ModelRow(line), "strong" if line.is_in_use else ""
             remark = label(line.remark, "accent" if line.is_in_use else "caption")
             names = row(made.radio, ShortLabel(line.title, look), remark, None, spacing=7)
             made.setLayout(lay_out(boxed(names), texts, look, _ErrorScale(end, line)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from annsim.analysis.scores import sequences
-from annsim.analysis.sequences.chart import SequenceChart, Trace, TraceLook, along, over_time
+from annsim.analysis.sequences.chart import ChartTrace, SequenceChart, TraceLook, along, over_time
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
@@ -214,7 +214,7 @@ def _following(
         return chart
     measured, slot = chart.traces[0], timeline.slots[now]
     ends = np.array([np.nanmin(measured.y), np.nanmax(measured.y)])
-    line = Trace(look="measured", x=measured.x[[slot, slot]], y=ends, is_limit=True)
+    line = ChartTrace(look="measured", x=measured.x[[slot, slot]], y=ends, is_limit=True)
     first = slot // FOLLOWED * FOLLOWED
     low, high = measured.x[[first - 1 if first else 0, min(first + FOLLOWED, measured.x.size - 1)]]
     in_sight = (float(low), float(high)) if np.isnan(estimate[now]) else None
