@@ -40,7 +40,9 @@ TABLES = {
     "three rows": lambda: data_of(X[:3], ["a", "b", "c"]),
     "three groups": lambda: data_of(X, Y, groups=THREE),
     "many inputs": lambda: data_of(np.hstack([X, RANDOM.normal(size=(60, 200))]), Y),
-    "a sequence": lambda: Dataset.prepare(Plant(rows=80).generate().table, UNSPLIT, "mapstd"),
+    "a sequence": lambda: Dataset.prepare(
+        Plant(rows=80).generate().table.but(horizon=6), UNSPLIT, "mapstd"
+    ),
 }
 
 

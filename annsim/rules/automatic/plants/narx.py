@@ -60,7 +60,7 @@ class NarxModel(SeriesRule):
     @classmethod
     def network_for(cls, data: Dataset) -> Network:
         row_work = data.coding.n_outputs * (_network(data, MEMBER_SIZE).n_weights ** 2 + PASS_WORK)
-        n_members = MOST_WORK // (row_work * np.clip(data.table.n_rows, 1, MOST_ROWS))
+        n_members = MOST_WORK // max(row_work * min(data.table.n_rows, MOST_ROWS), 1)
         return _network(data, MEMBER_SIZE * int(np.clip(n_members, 1, MOST_MEMBERS)))
 
     def design(self, request: DesignRequest) -> Design:
