@@ -12,7 +12,7 @@ MOST_NOTCHES = 2**30  # Qt counts in 32 bits
 PROGRESS_MILLISECONDS = 250
 
 
-class Timeline(QFrame):
+class RewindBar(QFrame):
     """A slider over the run's epochs, with the current position and the rewind buttons."""
 
     def __init__(self, document: Document) -> None:

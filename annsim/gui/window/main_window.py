@@ -34,7 +34,7 @@ from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
 from annsim.gui.panels.side_panel import SidePanel
 from annsim.gui.panels.status import StatusLine
-from annsim.gui.panels.timeline import Timeline
+from annsim.gui.panels.timeline import RewindBar
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.state.document import Document
 from annsim.gui.state.fitting import FitJobs
@@ -323,7 +323,7 @@ class MainWindow(QMainWindow):
         self.view_area = ViewArea(document, self.figures)
         self.toolbar = Toolbar(document, self.commands)
         self.advice, self.status = AdviceBanner(document), StatusLine(document)
-        self.timeline = Timeline(document)
+        self.timeline = RewindBar(document)
 
         lower = column(self.timeline, spacing=0)
         lower.insertWidget(0, self.view_area, 1)
