@@ -44,6 +44,11 @@ POSES = {
     "bp-learning-rate": (2, "error"),
     "bp-own-rates": (3, "error"),
     "bp-robust-error": (1, "curve"),
+    "control-adaptive": (0, "trial"),
+    "control-direct": (0, "trial"),
+    "control-gradient": (1, "trial"),
+    "control-pid": (1, "trial"),
+    "control-schedule": (0, "trial"),
     "delta-rule": (2, "curve"),
     "elman-memory": (0, CANVAS),
     "free-run-training": (1, "tracking"),
@@ -80,7 +85,8 @@ def draw_thumbnail(window, lesson_id):
     project = student.project.train() if is_study else student.press(button)
     show(window, project if name in (None, CANVAS) else project.but(views=(name,)))
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
-    view = window.canvas_cover.view or max(shown, key=lambda dock: dock.x()).view
+    cover = None if name == "trial" else window.canvas_cover.view
+    view = cover or max(shown, key=lambda dock: dock.x()).view
     figure = network_figure(window) if name == CANVAS else figure_of_view(view)
     # No words, and so no key, as one picture serves every language.
     keys = [key for key in view.findChildren(Legend) if key.isVisible()]

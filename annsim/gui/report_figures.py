@@ -74,12 +74,15 @@ def draw_figures(folder: Path, language: str) -> None:
 
 def _views(document: Document, is_for_word: bool) -> Iterator[tuple[FigurePlace, str, ReportImage]]:
     project = document.project
-    if _is_readable(project):
+    # A view that takes the canvas's place, such as a loop's block diagram, shows the network too.
+    covers = [kind for kind in all_views() if kind.replaces_canvas and kind.applies(project)]
+    if _is_readable(project) and not covers:
         yield "network", _("The network"), _image(_network(document), is_for_word, is_wide=True)
     for kind in all_views():
         if kind.is_reported(project) and kind.name not in OWN_FIGURES:
             for title, image in _images_of_view(kind(document), is_for_word):
-                yield "results", title, image
+                shows_network = kind in covers and project.network.layers
+                yield "network" if shows_network else "results", title, image
     if not _is_readable(project) and (small := small_network(project)) and _is_readable(small):
         document.open(small)
         image = _image(_network(document), is_for_word, is_wide=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,9 +33,12 @@ class ControlResult:
     scores: TrialScores | None  # None before the first step
     cost_ratio: float | None  # to the PID in hindsight, once the trial is complete
     beats_pid: bool
+    is_tuned_pid: bool = False  # the one that stands beside every controller
 
     @property
     def title(self) -> str:
+        if self.is_tuned_pid:
+            return _("Tuned PID")
         rule = CONTROLLERS.get(self.controller)
         return _(rule.title if rule else HINDSIGHT_TITLE)
 
@@ -124,7 +127,7 @@ def fixed_pids(project: Project) -> FixedPids:
     scores = trial_scores(hindsight)
     best = math.inf if scores is None or scores.cost is None else scores.cost
     return FixedPids(
-        _result("pid", {}, 1, run(tuned), best), _result("hindsight", {}, 1, hindsight, best)
+        replace(_result("pid", {}, 1, run(tuned), best), is_tuned_pid=True), _result("hindsight", {}, 1, hindsight, best)
     )
 
 

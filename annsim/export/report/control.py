@@ -1,5 +1,6 @@
 """What a report says of a controller on its bench."""
 
+import re
 from collections.abc import Iterator
 
 from annsim.analysis.families import control_tables as tables
@@ -27,7 +28,8 @@ def control_summary(race: ControlRace | None) -> Iterator[Block]:
 
 def bench_paragraphs(project: Project) -> Iterator[Block]:
     bench = bench_of(project)
-    yield Paragraph(paragraph_of([tables.plant_sentence(bench), *tables.trial_sentences(bench)]))
+    trial = paragraph_of(tables.trial_sentences(bench))
+    yield Paragraph(paragraph_of([tables.plant_sentence(bench), re.sub(r"-(?=\d)", "−", trial)]))
 
 
 def controller_paragraphs(project: Project, references: References) -> Iterator[Block]:

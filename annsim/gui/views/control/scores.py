@@ -53,8 +53,6 @@ class ControllerTable(TextTable):
         texts = self.texts = [[row[i] for i in self._places] for row in map(score_texts, results)]
         for row_texts, result in zip(texts, results, strict=True) if self._is_brief else ():
             row_texts[0] = result.title  # without the count of its trials
-        if texts:  # as against a chosen fixed PID, whose gains may be typed
-            texts[-2][0] = _("Tuned PID")
 
         def look(row: int, column: int) -> CellStyle:
             is_bad = column == 1 and results[row].trace.is_complete and not results[row].holds

@@ -140,7 +140,7 @@ class TrialView(View):
     name = "trial"
     title = N_("Trial")
     order = 1
-    names_overview = is_wide = True
+    names_overview = is_wide = in_report = True
     help = N_(
         "The output y follows the dashed reference r, beside the tuned PID and the best fixed PID "
         "in hindsight. Below are the input u between its limits, each gain as a multiple of its "
