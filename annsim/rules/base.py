@@ -170,6 +170,10 @@ class Rule(Value):
         """Whether a lagged network is fed its own predictions while the rule trains it."""
         return False
 
+    def idle_settings(self, data: Dataset | None) -> set[str]:
+        """The settings that cannot apply to some data, and so are not offered."""
+        return set()
+
     def measures_as(self, other: "Rule") -> bool:
         """Whether two rules' errors can be compared. One step's cannot with a free run's."""
         return (self.measure, self.runs_free) == (other.measure, other.runs_free)

@@ -40,7 +40,7 @@ def free_run_setting() -> Any:
     """The field for `free_run`."""
     return Field(
         False,
-        title=N_("Train on the free run"),
+        title=N_("Free run"),
         description=N_(
             "Feeds a lagged network its own predictions in place of the measured past, so that it "
             "learns from the error that it will make when it runs free."
@@ -68,6 +68,10 @@ class GradientRule(Rule):
     @property
     def runs_free(self) -> bool:
         return self.free_run
+
+    def idle_settings(self, data: Dataset | None) -> set[str]:
+        can_run_free = self.follows_loops and data is not None and has_feedback(data.table)
+        return set() if self.free_run or can_run_free else {"free_run"}
 
     def check_data(self, data: Dataset) -> Refusal | None:
         if self.free_run and not has_feedback(data.table):

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from annsim.data.sequences.feedback import has_feedback
 from annsim.data.split import Subset
 from annsim.gui.panels.stage_strip import StageStrip
 from annsim.gui.state.document import Document
@@ -47,7 +46,7 @@ class RulePanel(QWidget):
         self._summary.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         card = boxed(column(self._formula, self._summary, margin=9, spacing=4))
         card.setProperty("look", "well")
-        self._slot, self._shown_rule = Slot(), ("", False)
+        self._slot, self._shown_rule = Slot(), ("", set[str]())
         self.chosen = label(look="caption", wrap=True)
         self.setLayout(column(self.stages, self.chooser, card, self._slot, self.chosen, spacing=8))
         self.stages.changed.connect(self._follow)
@@ -59,19 +58,20 @@ class RulePanel(QWidget):
         self._document.edit(_("Change the rule"), edit)
 
     def _follow(self) -> None:
-        rule, data = self.stages.stage.rule, self._document.project.data
-        is_fed_back = data is not None and has_feedback(data.table)
-        can_run_free = rule.runs_free or (is_fed_back and getattr(rule, "follows_loops", True))
-        if (rule.name, can_run_free) != self._shown_rule:
-            self._shown_rule = rule.name, can_run_free
+        rule = self.stages.stage.rule
+        idle = rule.idle_settings(self._document.project.data)
+        if (rule.name, idle) != self._shown_rule:
+            self._shown_rule = rule.name, idle
             self._title.setText(_(rule.title))
             self._name.setText("" if rule.name == _(rule.title).lower() else rule.name)
             self.chooser.setAccessibleDescription(_(rule.title))
             self._formula.show_formula(rule.formula)
             self._summary.setText(rule.explanation())
-            # The drop-down lists, which every rule of a family has, follow the rule's own settings.
-            entries = sorted(form_fields_of(type(rule)), key=lambda entry: bool(entry.choices))
-            entries = [entry for entry in entries if entry.name != "free_run" or can_run_free]
+            # What every rule of a family has, such as its lists, follows the rule's own settings.
+            entries = [each for each in form_fields_of(type(rule)) if each.name not in idle]
+            entries = sorted(
+                entries, key=lambda each: (each.name == "free_run", bool(each.choices))
+            )
             self.form = Form(
                 entries, partial(_change_setting, self._document, self.stages), named=True
             )

@@ -7,7 +7,6 @@ from typing import Any
 
 from annsim.analysis.diagnosis.symptoms import hidden_layers
 from annsim.data.column import number_text
-from annsim.data.sequences.feedback import has_feedback
 from annsim.errors import InputError
 from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer
@@ -45,11 +44,10 @@ def settings_of(project: Project) -> dict[str, str]:
     """The title of everything that a sweep can vary in a project, by name."""
     project = tunable(project)
     titles = {name: _(title) for name, title in SET_UP_TITLES.items() if _can_vary(project, name)}
-    fixed = ["perf", "pause_every", "goal_on"]
-    fixed += [] if project.data and has_feedback(project.data.table) else ["free_run"]
     for stage in reversed(project.recipe):
         prefix = "" if stage is project.recipe[-1] else f"{stage.rule.name}."
         fields = type(stage.rule).model_fields | type(stage.stop).model_fields
+        fixed = {"perf", "pause_every", "goal_on"} | stage.rule.idle_settings(project.data)
         for name in stage.settings():
             if name not in fixed:
                 titles[prefix + name] = _(fields[name].title or name)
