@@ -5,7 +5,7 @@ import time
 import control
 import numpy as np
 
-from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.presets import PRESETS
 from annsim.project.edits.control import control_project
 from annsim.project.runs.preparing import prepared

@@ -9,8 +9,8 @@ import pytest
 
 import annsim
 from annsim import cli
-from annsim.analysis.families.control import trace_of
 from annsim.analysis.families.control_tables import plant_sentence
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import Bench
 from annsim.bench.presets import PRESETS
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMessageBox
 from scipy.signal import lfilter
 
-from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trace_of
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.edits.control import change_bench
 from tests.export.stepping import STRICT, program, run

@@ -7,9 +7,9 @@ import pytest
 from scipy.signal import lfilter
 
 import annsim
-from annsim.analysis.families.control import trace_of
 from annsim.analysis.families.control_verdict import control_warnings
 from annsim.analysis.families.plant_model import why_no_plant
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.presets import PRESETS
 from annsim.errors import InputError
 from annsim.export.formats import export

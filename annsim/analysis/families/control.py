@@ -127,7 +127,8 @@ def fixed_pids(project: Project) -> FixedPids:
     scores = trial_scores(hindsight)
     best = math.inf if scores is None or scores.cost is None else scores.cost
     return FixedPids(
-        replace(_result("pid", {}, 1, run(tuned), best), is_tuned_pid=True), _result("hindsight", {}, 1, hindsight, best)
+        replace(_result("pid", {}, 1, run(tuned), best), is_tuned_pid=True),
+        _result("hindsight", {}, 1, hindsight, best),
     )
 
 

@@ -118,7 +118,10 @@ def jumps_table(result: ControlResult) -> WordedTable:
             f"{bench.times[jump.at]:g}",
             f"{bench.references[jump.at]:g}",
             percent(jump.overshoot / 100),
-            *(_("not reached") if time is None else f"{time:g}" for time in (jump.rise, jump.settling)),
+            *(
+                _("not reached") if time is None else f"{time:g}"
+                for time in (jump.rise, jump.settling)
+            ),
             short_number(jump.final_error),
         ]
         for jump in (result.scores and result.scores.steps) or ()

@@ -16,7 +16,7 @@ from annsim.export.expression.preparation import (
     ExportedCell,
     ExportedColumn,
     ExportedInput,
-    Preparation,
+    PreparedInputs,
 )
 from annsim.export.expression.stateful import Update, Variable
 from annsim.export.expression.terms import Array, Assignment, Op, Term, clipped, number
@@ -50,7 +50,7 @@ class Computation:
     A writer reads cells into r, evaluates the steps in order, and answers from y if `ready` is 1.
     """
 
-    preparation: Preparation  # from r to the inputs x
+    preparation: PreparedInputs  # from r to the inputs x
     network_steps: tuple[Assignment, ...]  # from x to y
     outputs: tuple[ExportedOutput, ...]
     about: tuple[str, ...]  # sentences to head the file with
@@ -168,7 +168,7 @@ def describe_time_step(project: Project) -> Computation:
     """`describe`, also for a network whose delayed links read the `contexts`."""
     check_exportable(project)
     network, table, codings = project.network, project.dataset.table, project.dataset.coding.inputs
-    preparation = Preparation(project.dataset)
+    preparation = PreparedInputs(project.dataset)
     x = preparation.x
     coded = [term for at, coding in enumerate(codings) for term in _coded(coding, Op.ITEM(x, at))]
     forward = ForwardPass(network, project.kept_weights, coded)

@@ -78,7 +78,7 @@ class ExportedInput:
         return [Op.IF(Op.PRESENT(value), TERMS[self.transform].takes(value), 1.0)]
 
 
-class Preparation:
+class PreparedInputs:
     """The cells that a model reads, and the assignments that make its inputs x from them.
 
     `ready` is 1 if the row has an answer. It has none if all its inputs are missing, or any one

@@ -6,8 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
-from annsim.analysis.families.control import trace_of
-from annsim.analysis.scores.control import trial_scores
+from annsim.analysis.scores.control import trace_of, trial_scores
 from annsim.data.split import Subset
 from annsim.formatting import in_seconds, short_number
 from annsim.gui.state.document import Document

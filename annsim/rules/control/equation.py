@@ -11,7 +11,7 @@ from annsim.data.sequences.plant import DifferenceEquation
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel
 
 
-class Op(IntEnum):
+class StackOp(IntEnum):
     """An operation on the stack. Its name is that of the variable, operator or function."""
 
     number, u, y, k = range(4)  # these push a value
@@ -28,26 +28,26 @@ def program_of(equation: DifferenceEquation) -> Matrix:
 def _operations(node: ast.expr, lead: int) -> Iterator[tuple[int, float]]:
     match node:
         case ast.Constant(value=int(number) | float(number)):
-            yield Op.number, number
+            yield StackOp.number, number
         case ast.Name(id="k"):
-            yield Op.k, lead
+            yield StackOp.k, lead
         case ast.Name(id=name) if name in CONSTANTS:
-            yield Op.number, CONSTANTS[name]
+            yield StackOp.number, CONSTANTS[name]
         case ast.Name(id=name):
             signal, lag = name.split("_")
-            yield Op[signal], int(lag)
+            yield StackOp[signal], int(lag)
         case ast.UnaryOp(op=sign, operand=operand):
             yield from _operations(operand, lead)
             if isinstance(sign, ast.USub):
-                yield Op.usub, 0
+                yield StackOp.usub, 0
         case ast.BinOp(left=left, op=operator, right=right):
             yield from _operations(left, lead)
             yield from _operations(right, lead)
-            yield Op[type(operator).__name__.lower()], 0
+            yield StackOp[type(operator).__name__.lower()], 0
         case ast.Call(func=ast.Name(id=name), args=arguments):
             for argument in arguments:
                 yield from _operations(argument, lead)
-            yield Op["log" if name == "ln" else name], 0
+            yield StackOp["log" if name == "ln" else name], 0
         case _:
             raise ValueError(f"no operation for {ast.dump(node)}")
 
@@ -58,15 +58,15 @@ def interpret(program: Matrix, stack: Vector, u: Vector, y: Vector, now: int, k:
     top = -1
     for line in range(program.shape[0]):
         operation, operand = int(program[line, 0]), program[line, 1]
-        if operation <= Op.k:
+        if operation <= StackOp.k:
             top += 1
-            if operation == Op.number:
+            if operation == StackOp.number:
                 stack[top] = operand
-            elif operation == Op.k:
+            elif operation == StackOp.k:
                 stack[top] = k - operand
             else:
-                stack[top] = (u if operation == Op.u else y)[now - int(operand)]
-        elif operation <= Op.max:
+                stack[top] = (u if operation == StackOp.u else y)[now - int(operand)]
+        elif operation <= StackOp.max:
             top -= 1
             stack[top] = _of_two(operation, stack[top], stack[top + 1])
         else:
@@ -76,53 +76,53 @@ def interpret(program: Matrix, stack: Vector, u: Vector, y: Vector, now: int, k:
 
 @inline_kernel
 def _of_two(operation: int, a: float, b: float) -> float:
-    if operation == Op.add:
+    if operation == StackOp.add:
         return a + b
-    if operation == Op.sub:
+    if operation == StackOp.sub:
         return a - b
-    if operation == Op.mult:
+    if operation == StackOp.mult:
         return a * b
-    if operation == Op.div:
+    if operation == StackOp.div:
         return a / b
-    if operation == Op.pow:
+    if operation == StackOp.pow:
         return a * a if b == 2 else np.power(a, b)
-    if operation == Op.mod:
+    if operation == StackOp.mod:
         return np.mod(a, b)
-    return np.minimum(a, b) if operation == Op.min else np.maximum(a, b)
+    return np.minimum(a, b) if operation == StackOp.min else np.maximum(a, b)
 
 
 @inline_kernel
 def _of_one(operation: int, a: float) -> float:
-    if operation == Op.usub:
+    if operation == StackOp.usub:
         return -a
-    if operation == Op.sqrt:
+    if operation == StackOp.sqrt:
         return np.sqrt(a)
-    if operation == Op.exp:
+    if operation == StackOp.exp:
         return np.exp(a)
-    if operation == Op.abs:
+    if operation == StackOp.abs:
         return np.abs(a)
-    if operation == Op.sin:
+    if operation == StackOp.sin:
         return np.sin(a)
-    if operation == Op.cos:
+    if operation == StackOp.cos:
         return np.cos(a)
-    if operation == Op.tan:
+    if operation == StackOp.tan:
         return np.tan(a)
-    if operation == Op.tanh:
+    if operation == StackOp.tanh:
         return np.tanh(a)
-    if operation == Op.sinh:
+    if operation == StackOp.sinh:
         return np.sinh(a)
-    if operation == Op.cosh:
+    if operation == StackOp.cosh:
         return np.cosh(a)
-    if operation == Op.log:
+    if operation == StackOp.log:
         return np.log(a)
-    if operation == Op.log10:
+    if operation == StackOp.log10:
         return np.log10(a)
-    if operation == Op.sign:
+    if operation == StackOp.sign:
         return np.sign(a)
-    if operation == Op.floor:
+    if operation == StackOp.floor:
         return np.floor(a)
-    if operation == Op.asin:
+    if operation == StackOp.asin:
         return np.arcsin(a)
-    if operation == Op.acos:
+    if operation == StackOp.acos:
         return np.arccos(a)
     return np.arctan(a)

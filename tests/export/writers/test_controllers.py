@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import Bench
 from annsim.cli import run
 from annsim.errors import InputError

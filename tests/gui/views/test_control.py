@@ -6,7 +6,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
-from annsim.analysis.families.control import fixed_pids, trace_of
+from annsim.analysis.families.control import fixed_pids
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.presets import preset_bench
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from annsim.analysis.families.control import trace_of
-from annsim.analysis.scores.control import trial_scores
+from annsim.analysis.scores.control import trace_of, trial_scores
 from annsim.bench.bench import Bench
 from annsim.bench.presets import STAIRS
 from annsim.project.edits.control import control_project, with_control_settings

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trace_of
 from annsim.analysis.step.table import explained_step
 from annsim.bench.bench import Bench
 from annsim.network.layout import Layout

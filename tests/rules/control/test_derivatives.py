@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import Bench
 from annsim.engine.passes.parts import PART, part_of
 from annsim.engine.passes.plan import make_plan

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from annsim.analysis.families.control import fixed_pids, trace_of
-from annsim.analysis.scores.control import trial_scores
+from annsim.analysis.families.control import fixed_pids
+from annsim.analysis.scores.control import trace_of, trial_scores
 from annsim.bench.bench import Bench
 from annsim.bench.preparation import (
     LoopResponse,

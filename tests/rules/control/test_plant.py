@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lsim
 
-from annsim.analysis.families.control import trace_of
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import Bench
 from annsim.data.formula import FUNCTIONS
 from annsim.data.sequences.plant import simulate

@@ -1,8 +1,8 @@
 """A control project as a step function from the reference r and the reading y to u."""
 
-from annsim.analysis.families.control import settings_in_use, trace_of
+from annsim.analysis.families.control import settings_in_use
 from annsim.analysis.families.control_verdict import control_warnings
-from annsim.analysis.scores.control import trial_scores
+from annsim.analysis.scores.control import trace_of, trial_scores
 from annsim.export.expression.computation import MAKER
 from annsim.export.expression.control.loop import ExportedLoop
 from annsim.export.expression.control.pids import adaptive_pid, fixed_pid

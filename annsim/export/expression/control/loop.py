@@ -22,7 +22,7 @@ def dot(first: Assignment, second: Assignment) -> Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class LearningWeights:
     """A vector of weights that learn: a layer's biases, say, or its weights from one input."""
 
     variable: Variable
@@ -67,13 +67,13 @@ class ExportedLoop:
         self.state.append(variable := Variable.of(name, title, start))
         return variable
 
-    def weights_at(self, name: str, title: str, places: np.ndarray) -> Weights:
+    def weights_at(self, name: str, title: str, places: np.ndarray) -> LearningWeights:
         """Keep some of the network's weights in the state, given their places in w."""
         is_free = self.layout.trainable()[places].astype(float)
         free = (
             Op.CONSTANT(Array(f"{name}_free", is_free)) if np.ptp(is_free) else number(is_free[0])
         )
-        return Weights(self.variable(name, title, self.weights[places]), free)
+        return LearningWeights(self.variable(name, title, self.weights[places]), free)
 
     def link_places(self, source: str, target: str) -> np.ndarray:
         return self.layout.links[source, target].of(np.arange(self.layout.size))

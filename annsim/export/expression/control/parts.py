@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.passes.diagonal import LARGEST_SELF_WEIGHT
-from annsim.export.expression.control.loop import ExportedLoop, Weights, dot, unit_of
+from annsim.export.expression.control.loop import ExportedLoop, LearningWeights, dot, unit_of
 from annsim.export.expression.stateful import Statements, Update
 from annsim.export.expression.terms import Assignment, Op, Term, clipped, number, summed
 from annsim.i18n import _
@@ -24,7 +24,7 @@ class HiddenWeights:
     """The weights into a part's hidden layer, and out of it. Their names begin with `tag`."""
 
     def __init__(self, loop: ExportedLoop, names: PartNames, tag: str) -> None:
-        def kept(name: str, title: str, places: np.ndarray, count: int = 0) -> Weights:
+        def kept(name: str, title: str, places: np.ndarray, count: int = 0) -> LearningWeights:
             return loop.weights_at(
                 f"{tag}_{name}", title.format(part=names.output, count=count), places
             )
@@ -48,7 +48,7 @@ class HiddenWeights:
     def output_sum(self, hidden: Assignment, output: int = 0) -> Term:
         return dot(self.outer[output].variable, hidden) + self.bias.variable.at(output)
 
-    def output_derivatives(self, hidden: Assignment) -> dict[Weights, Term]:
+    def output_derivatives(self, hidden: Assignment) -> dict[LearningWeights, Term]:
         """∂o/∂w for the weights of a lone linear output."""
         return {self.outer[0]: unit_of(hidden), self.bias: ONE}
 
@@ -58,7 +58,7 @@ class PartPass(NamedTuple):
 
     output: Term  # o
     slope: Term  # for each hidden neuron, its share of ∂o/∂(the first input)
-    derivatives: dict[Weights, Term]  # ∂o/∂w
+    derivatives: dict[LearningWeights, Term]  # ∂o/∂w
 
 
 class ExportedPart(ABC):
@@ -116,7 +116,7 @@ class DiagonalPart(ExportedPart):
         }
 
     @property
-    def all_weights(self) -> list[Weights]:
+    def all_weights(self) -> list[LearningWeights]:
         return [*self._sensitivities, *self.weights.outer, self.weights.bias]
 
     def forward(self, inputs: Sequence[Term]) -> PartPass:
@@ -142,12 +142,12 @@ class DiagonalPart(ExportedPart):
         )
 
 
-def squared_length(gradient: Mapping[Weights, Assignment]) -> Term:
+def squared_length(gradient: Mapping[LearningWeights, Assignment]) -> Term:
     """‖∇o‖², with a little added so that a flat spot gives no huge step."""
     return summed([number(FLATTEST), *(dot(each, each) for each in gradient.values())])
 
 
-def moves_along(gradient: Mapping[Weights, Assignment], factor: Term) -> list[Update]:
+def moves_along(gradient: Mapping[LearningWeights, Assignment], factor: Term) -> list[Update]:
     return [weights.moved(factor * unit_of(each)) for weights, each in gradient.items()]
 
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from annsim.bench.bench import Gains
-from annsim.export.expression.control.loop import ExportedLoop, Weights, unit_of
+from annsim.export.expression.control.loop import ExportedLoop, LearningWeights, unit_of
 from annsim.export.expression.control.parts import ONE, HiddenWeights, identify
 from annsim.export.expression.stateful import Statements, Update, Variable
 from annsim.export.expression.terms import Array, Assignment, Op, Term, clipped, number, summed
@@ -41,7 +41,7 @@ def _pid_law(loop: ExportedLoop, gains: Assignment, start: Gains) -> tuple[Term,
 class _Tuner(ABC):
     """What gives θ, the logarithms of the factors on the gains."""
 
-    weights: list[Weights]
+    weights: list[LearningWeights]
 
     @abstractmethod
     def theta(self) -> Term:

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from annsim.analysis.families.control import settings_in_use, start_gains_of, trace_of
+from annsim.analysis.families.control import settings_in_use, start_gains_of
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import GAIN_NAMES
 from annsim.data.cells import typed_number
 from annsim.data.column import number_text

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 
-from annsim.analysis.families.control import trace_of
 from annsim.analysis.families.control_tables import polynomial_text
+from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import GAIN_NAMES, Bench
 from annsim.data.cells import Cell
 from annsim.formatting import in_seconds, signed_number
