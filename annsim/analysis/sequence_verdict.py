@@ -123,7 +123,8 @@ def back_tests_sentence(table: ModelTable) -> str:
             "all, each by a model of the other rows."
         )
     n_runs, n_rows = int((table.steps_ahead == 1).sum()), len(set(table.rows.tolist()))
-    return sentence.format(runs=n_runs, steps=table.horizon, rows=n_rows, folds=table.n_folds)
+    longest = table.steps_ahead.max(initial=0)  # the rows may end before the horizon
+    return sentence.format(runs=n_runs, steps=longest, rows=n_rows, folds=table.n_folds)
 
 
 def known_inputs_sentences(data: Dataset) -> list[str]:

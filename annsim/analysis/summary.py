@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.scores.held_out import Interval, error_bound, score_intervals
-from annsim.analysis.scores.horizon import RIVAL_TITLES, HorizonScores
 from annsim.analysis.scores.new_rows import score_rows
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
-from annsim.analysis.sequence_verdict import free_run_sentence, plain_rival
+from annsim.analysis.sequence_verdict import free_run_sentence
 from annsim.analysis.verdict import HeldOutScores, Verdict, held_out_scores, models_as_good
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Spellings
@@ -25,9 +24,7 @@ from annsim.project.project import Project
 from annsim.project.values.model_table import (
     LAST_SEASON,
     LAST_VALUE,
-    LINEAR,
     MEAN,
-    OWN,
     ComparedModel,
 )
 
@@ -123,33 +120,12 @@ def main_scores(data: Dataset, verdict: Verdict) -> list[MainScore]:
     own, linear, unit = verdict.own, verdict.linear, data.table.column(verdict.target).unit
     if isinstance(own.found.coding, ClassCoding):
         return _main_class_scores(data, verdict, own.found.coding)
-    if verdict.horizon is not None:
-        return horizon_main_scores(data, verdict.horizon, own.intervals.get("rmse"))
     bound = _linear(f"{bound_text(linear)} {unit}") if linear else ""
     return [
         _main_score(verdict, "r2", _("R², held out")),
         _main_score(verdict, "rmse", _("Typical error (RMSE), held out"), unit),
         MainScore(_("9 in 10 held-out rows are within"), bound_text(own), unit, "", bound),
     ]
-
-
-def horizon_main_scores(
-    data: Dataset, scores: HorizonScores, interval: Interval | None = None
-) -> list[MainScore]:
-    """A sequence's error in free runs, then that of the last value or season, and a third."""
-    unit, rmse = data.table.column(scores.target).unit, scores.rmse
-    title = (
-        _("Error (RMSE) up to {steps:,} ahead") if scores.horizon else _("Free-run error (RMSE)")
-    )
-    title = title.format(steps=scores.horizon)
-    main = [MainScore(title, rounded("rmse", rmse[OWN]), unit, interval_text("rmse", interval))]
-    is_linear = rmse.get(LINEAR) == rmse[OWN]
-    rivals = [LAST_VALUE, LAST_SEASON] if is_linear else [plain_rival(scores) or "", LINEAR]
-    for key in filter(rmse.__contains__, rivals):
-        main.append(MainScore(_(RIVAL_TITLES[key]), rounded("rmse", rmse[key]), unit))
-    next_step = MainScore(_("One step ahead"), rounded("rmse", scores.first_step), unit)
-    last = MainScore(_("Held-out rows"), f"{scores.n_rows:,}")
-    return [*main, next_step if scores.horizon > 1 else last, last][:3]
 
 
 def _linear(score: str) -> str:

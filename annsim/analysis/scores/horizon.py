@@ -53,7 +53,7 @@ class HorizonScores:
     """One target's errors in free runs. The model's are under OWN, and then come its rivals'."""
 
     target: str
-    horizon: int  # 0 for a plant, which runs through whole stretches
+    horizon: int  # as far as any run reached; 0 for a plant, which runs through whole stretches
     subset: Subset | None  # of the rows; None for the back-tests of a table, and for new rows
     n_rows: int  # each counted once
     n_runs: int
@@ -66,11 +66,6 @@ class HorizonScores:
         """The key of the rival with the least error."""
         errors = {key: e for key, e in self.rmse.items() if key != OWN and e is not None}
         return min(errors, key=errors.__getitem__, default=None)
-
-    @property
-    def first_step(self) -> float | None:
-        """The model's RMSE at the first step of its runs."""
-        return finite_scores({OWN: self.by_step[OWN][0]})[OWN]
 
     def as_json(self) -> dict[str, Any]:
         def named(key: str) -> str:
@@ -191,7 +186,7 @@ def _scored(
     return [
         HorizonScores(
             target.name,
-            horizon,
+            min(horizon, int(test.lengths.max())),
             subset,
             np.unique(test.rows).size,
             test.starts.size,

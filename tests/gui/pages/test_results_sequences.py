@@ -102,6 +102,13 @@ def test_a_longer_forecast_offers_back_tests_of_its_length(start_annsim, sales):
     assert user.project.model_table is sales.model_table
 
 
+def test_no_score_claims_more_steps_than_the_back_tests_reached(start_annsim, tmp_path):
+    user = start_annsim(annsim.fit(write_sales(tmp_path / "sales.csv"), horizon=100))
+    summary = summary_of(user, SeriesSummary)
+    assert summary.forecast.steps.value() == 100 and "Up to 60 steps" in summary.verdict.text()
+    assert "up to 60 steps" in user.window.results_page.sentence()
+
+
 def test_the_season_is_drawn_by_month_wherever_the_rows_end(start_annsim, tmp_path):
     user = start_annsim(annsim.fit(write_sales(tmp_path / "sales.csv", n_months=115)))
     season = on_tab(user, "back_tests").seasons[0].plots.chart

@@ -32,7 +32,7 @@ class TargetFindings:
 
     verdict: Verdict
     unit: str
-    scores: list[MainScore]
+    scores: list[MainScore]  # none for a sequence, whose free runs have their own
     detail: HeldOutPoints | ClassResults | None  # None for a sequence, which has charts instead
     matters: WhatMatters | None
 
@@ -89,7 +89,7 @@ def _find(project: Project) -> TableFindings:
         if not runs:
             detail = ClassResults.of(verdict) if own.by_class else HeldOutPoints.of(project, own)
         unit = data.table.column(name).unit
-        scores = main_scores(data, verdict)
+        scores = [] if runs else main_scores(data, verdict)
         targets[name] = TargetFindings(verdict, unit, scores, detail, matters.get(name))
     tables = dict(zip(names, model_lines(project), strict=True))
     return TableFindings(

@@ -7,7 +7,8 @@ from annsim.gui.pages.results.findings import FindingsFollower
 from annsim.gui.pages.results.sequences.chart_card import ChartCard
 from annsim.gui.pages.results.sequences.forecast_cards import CHART_SHARE, ForecastCards
 from annsim.gui.pages.results.sequences.summary import SequenceSummary
-from annsim.gui.widgets.basic import button, column, row, tip
+from annsim.gui.widgets.basic import column, row
+from annsim.gui.widgets.controls import small_button
 from annsim.i18n import _, ngettext
 
 if TYPE_CHECKING:
@@ -21,8 +22,9 @@ class SeriesSummary(SequenceSummary):
         super().__init__(window, findings, n_models=4)
         self.forecast = ForecastCards(window, findings)
         self.by_step = ChartCard(_("Error by step ahead"), window.figures)
-        self.refitter = button("", self._fit_for_steps, "small")
-        self.refitter.setToolTip(tip(_("Choose and score the models on forecasts of this length")))
+        purpose = _("Choose and score the models on forecasts of this length")
+        self.refitter = small_button("", purpose)
+        self.refitter.clicked.connect(self._fit_for_steps)
         self.models.add_controls(self.refitter)
         for card in self.scores:
             card.setFixedHeight((self.compared.minimumHeight() - GAP) // 2)
@@ -49,12 +51,11 @@ class SeriesSummary(SequenceSummary):
 
     def _offer_refit(self) -> None:
         """Offer back-tests as long as the forecast, if the scores are of another length."""
-        results, steps = self._findings.free_runs, self.forecast.steps.value()
+        found, steps = self._findings.found, self.forecast.steps.value()
+        table = found.project.model_table if found and self.forecast.found else None
         text = ngettext("Fit for {count:,} step", "Fit for {count:,} steps", steps)
         self.refitter.setText(text.format(count=steps))
-        self.refitter.setVisible(
-            bool(results and self.forecast.found and steps != results.scores.horizon)
-        )
+        self.refitter.setVisible(table is not None and steps != table.horizon)
 
     def _fit_for_steps(self) -> None:
         self._window.fitting.fit(False, horizon=self.forecast.steps.value())
