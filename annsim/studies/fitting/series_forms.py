@@ -40,7 +40,10 @@ class SeriesForms:
     @property
     def missed_period(self) -> float | None:
         """A period of the calendar's that may show in the series, but too seldom to be measured."""
-        periods = calendar_periods(self.data.table)
+        table = self.data.table
+        if "season" in {*table.declined, *(step.kind for step in table.steps)}:
+            return None
+        periods = calendar_periods(table)
         return next((p for p in periods if p / 2 <= self.length < 2 * p), None)
 
     def repeating(self, lag: int) -> Dataset:
