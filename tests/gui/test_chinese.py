@@ -80,7 +80,8 @@ def painted(widget):
     with QPainter(picture) as painter:
         widget.render(painter, QPoint())
         for canvas in widget.findChildren(Canvas):
-            canvas.render_figure(painter, canvas.rect())
+            if canvas.viewport().updatesEnabled():  # or a view covers it
+                canvas.render_figure(painter, canvas.rect())
     texts = re.findall(r"<text[^>]*>(.*?)</text>", bytes(buffer.data()).decode(), re.DOTALL)
     return [CUT_WORD.sub("…", html.unescape(text)) for text in texts]
 

@@ -46,3 +46,4 @@ class CanvasCover(QFrame):
                 self.view = dock.view if applies else self.view
         restyle(self, "diagram" if self.view and self.view.diagram_share else "")
         self.setVisible(self.view is not None)
+        self._canvas.viewport().setUpdatesEnabled(self.view is None)  # no one could see it
