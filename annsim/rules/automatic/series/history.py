@@ -1,4 +1,4 @@
-"""`History`: the training rows of a sequence, as the plain arrays that its models are fitted to."""
+"""`SeriesHistory`: the training rows of a sequence, as the arrays that its models learn from."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ from annsim.data.split import Subset
 
 
 @dataclass(frozen=True)
-class History:
+class SeriesHistory:
     """The training rows in time order, one series after another, and not scaled.
 
     Seasons, transforms and differences have been applied, so these are the values that are learned.

@@ -8,7 +8,7 @@ from annsim.i18n import N_, _
 from annsim.rules.automatic.base import Design, DesignRequest
 from annsim.rules.automatic.plain import filled, standardising
 from annsim.rules.automatic.series.base import SeriesRule
-from annsim.rules.automatic.series.history import History
+from annsim.rules.automatic.series.history import SeriesHistory
 from annsim.rules.automatic.series.smoothing import fit_changes, ridge
 
 ROUNDS = 4  # of fitting a regression, and measuring its residual variance again
@@ -27,7 +27,7 @@ class Autoregression(SeriesRule):
 
     def design(self, request: DesignRequest) -> Design:
         network = request.network or self.network_for(request.data)
-        model = linear_model(History.of(request.data))
+        model = linear_model(SeriesHistory.of(request.data))
         whole = filled(network, [model.weights, model.biases])
         return Design(whole, method=model.method, choices=model.choices)
 
@@ -41,7 +41,7 @@ class LinearSeriesModel(NamedTuple):
     choices: dict[str, float]
 
 
-def linear_model(history: History) -> LinearSeriesModel:
+def linear_model(history: SeriesHistory) -> LinearSeriesModel:
     """Fit each output: by smoothing if it has only past changes to go by, or else by regression."""
     slopes = np.zeros((len(history.own_lags), history.inputs.shape[1]))
     intercepts, method, choices = np.zeros(len(slopes)), {}, {}
@@ -66,7 +66,7 @@ def linear_model(history: History) -> LinearSeriesModel:
     return LinearSeriesModel(weights, biases, list(method.values()), choices)
 
 
-def _regression(history: History, values: np.ndarray) -> tuple[np.ndarray, float]:
+def _regression(history: SeriesHistory, values: np.ndarray) -> tuple[np.ndarray, float]:
     """Slopes and an intercept, in the belief that an older value matters less (Litterman, 1986)."""
     centres, factors = standardising(history.inputs)
     inputs, targets = (history.inputs - centres) * factors, values - values.mean()

@@ -16,7 +16,7 @@ from annsim.rules.automatic.base import Design, DesignRequest, FittedNetwork
 from annsim.rules.automatic.leaving_out import sample_of
 from annsim.rules.automatic.plain import filled
 from annsim.rules.automatic.series.base import SeriesRule
-from annsim.rules.automatic.series.history import History
+from annsim.rules.automatic.series.history import SeriesHistory
 from annsim.rules.automatic.series.linear import linear_model
 from annsim.rules.automatic.training import trained_weights
 from annsim.rules.building import chain, hidden_layer, input_layer, output_layer
@@ -61,7 +61,7 @@ class NonlinearAutoregression(SeriesRule):
 
     def design(self, request: DesignRequest) -> Design:
         network = request.network or self.network_for(request.data, self.members)
-        history, size = History.of(request.data), network.order[1].size
+        history, size = SeriesHistory.of(request.data), network.order[1].size
         linear = linear_model(history)
         if not len(history.inputs):
             return Design(FittedNetwork(network, np.zeros(network.n_weights)))

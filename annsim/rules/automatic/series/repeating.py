@@ -10,7 +10,7 @@ from annsim.i18n import N_, _
 from annsim.rules.automatic.base import Design, DesignRequest
 from annsim.rules.automatic.plain import filled
 from annsim.rules.automatic.series.base import SeriesRule
-from annsim.rules.automatic.series.history import History
+from annsim.rules.automatic.series.history import SeriesHistory
 
 
 class RepeatingModel(SeriesRule):
@@ -31,7 +31,7 @@ class RepeatingModel(SeriesRule):
 
     def design(self, request: DesignRequest) -> Design:
         network = request.network or self.network_for(request.data)
-        history = History.of(request.data)
+        history = SeriesHistory.of(request.data)
         slopes, intercepts = np.zeros((network.n_outputs, network.n_inputs)), history.centres.copy()
         for output, own in enumerate(history.own_lags):
             if own:
