@@ -25,11 +25,13 @@ from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
 from annsim.gui.widgets.controls import Switch
 from annsim.project.edits import wiring
+from annsim.project.edits.control import change_bench
 from annsim.project.project import Project
 from annsim.project.runs.precompile import compile_job, is_compiled
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.fitting.fit import build
 from annsim.studies.run import study, with_study
+from tests.robustness.families import project_of
 from tests.support import wavy_project
 
 # Short, since long names are cut. Taken for markup or for a shortcut, each loses some letters.
@@ -43,6 +45,10 @@ def hostile(name):
 
 def with_hostile_names(project):
     """The same project, with every column, class and layer renamed."""
+    if project.bench:
+        model = project.bench.model
+        named = model.but(input_name=hostile("u"), target=model.target.but(name=hostile("y")))
+        return change_bench(project, model=named.but(warnings=[hostile("u")]))
     data = project.data
     renamed = {column.name: hostile(place) for place, column in enumerate(data.table.columns)}
     columns = [
@@ -75,6 +81,7 @@ def projects_for_every_view():
         mixed_project(),
         wavy_project(),
         *(each.apply(Project()) for each in TEMPLATES.values()),
+        project_of("control_of_model"),
     ]
     applying = [{view for view in wanted if view.applies(project)} for project in offered]
     best = 0
