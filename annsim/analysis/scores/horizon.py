@@ -28,6 +28,8 @@ RIVAL_TITLES = {
 }
 MOST_STEPS = 60  # past this many, and for a plant's few long runs, steps are gathered in bands
 
+ROUNDING = 1e-13  # an error under this share of its value counts as none
+
 
 @dataclass(frozen=True)
 class StepErrors:
@@ -180,6 +182,8 @@ def _scored(
         return []
     actual = record.measured[record.timeline.slots[test.rows]]
     errors = {key: actual - own for key, own in answers.items()}
+    for own in errors.values():  # so that rounding does not decide between two exact models
+        own[np.abs(own) <= ROUNDING * np.abs(actual)] = 0
     by_step = {key: StepErrors.of(own, test.steps_ahead, horizon) for key, own in errors.items()}
     with np.errstate(over="ignore"):
         pooled = {key: np.sqrt(np.mean(own**2, axis=0)) for key, own in errors.items()}
