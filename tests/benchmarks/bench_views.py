@@ -21,6 +21,7 @@ from annsim.gui.views.feedback.patterns import holds_pictures
 from annsim.gui.widgets.controls import Switch
 from annsim.gui.window.main_window import MainWindow
 from annsim.project.edits import patterns, setup, wiring
+from annsim.project.edits.control import change_bench
 from annsim.project.faults import find_faults
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
@@ -77,6 +78,8 @@ def with_more_neurons(project):
 
 def tenfold(project, view):
     """Ten times the rows and ten times the neurons, or as much of that as the family allows."""
+    if project.bench:
+        return change_bench(project, steps=10 * project.bench.steps)
     for steps in ([with_more_rows, with_more_neurons], [with_more_rows], [with_more_neurons]):
         with suppress(InputError):
             larger = reduce(lambda smaller, enlarge: enlarge(smaller), steps, project)
