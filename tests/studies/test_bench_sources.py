@@ -95,7 +95,10 @@ def test_a_model_of_the_present_input_gains_a_step_of_delay():
     assert project.bench.lags["u"] == (1, 3) and "adds a delay" in control_warnings(project)[0]
 
 
-@pytest.mark.parametrize(("name", "seconds"), [("t", 0.08), ("time (min)", 4.8)])
+@pytest.mark.parametrize(
+    ("name", "seconds"),
+    [("t", 0.08), ("time (min)", 4.8), ("time_ms", 8e-5), ("Minutes", 4.8), ("time_h", 288)],
+)
 def test_the_sample_time_is_that_of_the_log(name, seconds, tmp_path):
     rows = np.column_stack([0.08 * np.arange(600), *log().values()])
     np.savetxt(tmp_path / "log.csv", rows, "%.6g", ",", header=f"{name},u,y", comments="")

@@ -1,6 +1,7 @@
 """A trained model of a sequence as the plant of a bench, with the facts and warnings about it."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from annsim.analysis.families.plants import signal_warnings, steady_outputs
 from annsim.analysis.scores.sequences import sequence_scores
 from annsim.bench.model import PlantModel, PlantTap
 from annsim.data.coding import NumberCoding
+from annsim.data.column import plain
 from annsim.data.sequences.timeline import Timeline
-from annsim.data.units import name_and_unit, same_unit
+from annsim.data.units import name_and_unit
 from annsim.errors import InputError
 from annsim.formatting import short_number
 from annsim.i18n import _
@@ -26,7 +28,14 @@ NEGLIGIBLE = 1e-3  # of the target's range: an RMSE that no comparison makes mat
 LEVEL_SHARES = (0.8, 0.55, 0.3, 0.2, 0.5, 0.7) * 2
 USUAL_STEPS = 1200
 # The seconds in the unit of a log's clock. Any other unit is taken for seconds.
-SECONDS_IN = {"ms": 0.001, "毫秒": 0.001, "min": 60, "h": 3600, "d": 86400}
+# The seconds in a clock's unit, by how the unit or else the column's name ends, as in time_ms.
+SECONDS_IN = {
+    r"[uμµ]s|microseconds?|微秒": 1e-6,
+    r"ms|msecs?|millis(econds?)?|毫秒": 0.001,
+    r"mins?|minutes?|分钟?": 60,
+    r"h|hrs?|hours?|小时": 3600,
+    r"d|days?|天": 86400,
+}
 
 
 def why_no_plant(project: Project) -> str:
@@ -110,8 +119,10 @@ def _sample_time(timeline: Timeline) -> float:
     spacing, clock = timeline.spacing, timeline.clock
     if spacing is None or clock is None or spacing.unit not in ("number", "second"):
         return 1
-    unit = name_and_unit(clock)[1] if spacing.unit == "number" else "s"
-    return spacing.size * next((n for name, n in SECONDS_IN.items() if same_unit(name, unit)), 1)
+    name, unit = name_and_unit(clock)
+    words = plain(unit or name) if spacing.unit == "number" else ""
+    named = (n for ending, n in SECONDS_IN.items() if re.search(f"(?<![a-z])({ending})$", words))
+    return spacing.size * next(named, 1)
 
 
 def model_warnings(model: PlantModel, limits: tuple[float, float]) -> list[str]:

@@ -25,6 +25,7 @@ NUMBERS = ("cost", "iae", "ise", "itae", "effort", "saturated", "diverged_at")
 RISE_FROM, RISE_TO, SETTLED_WITHIN = 0.1, 0.9, 0.02  # shares of a jump
 LEAST_SWING = 0.1  # the scaled range of y below which a loop is not called oscillating
 NEAR = 0.2  # the scaled error, a tenth of the reference's range, within which y follows it
+NOISE_ROOM = 3 / LEAST_SWING  # so that a swing of three deviations of the noise is no oscillation
 CROSSINGS_PER_TURN = 3  # how often y may cross a formula reference for each turn that it takes
 
 
@@ -99,7 +100,8 @@ def trial_scores(trace: Trace) -> TrialScores | None:
     since = np.concatenate([np.arange(end - start) for start, end in stretches]) * bench.sample_time
     with_levels = [] if isinstance(bench.reference, str) else stretches
     tails = _late_tails(with_levels, bench.steps)
-    is_oscillating = any(_oscillates(trace, tail) for tail in tails)
+    yardstick = _yardstick(trace)
+    is_oscillating = any(_oscillates(trace, tail, yardstick) for tail in tails)
     return TrialScores(
         status="oscillating" if is_oscillating else "stable",
         cost=float(cost / len(trace)),
@@ -127,13 +129,25 @@ def _late_tails(stretches: list[tuple[int, int]], n_steps: int) -> list[slice]:
     return [slice(end - (end - start) // 3, end) for start, end in late if end - start >= 3]
 
 
-def _oscillates(trace: Trace, tail: slice) -> bool:
-    y = trace.y[tail] / trace.bench.output_scale.half_width
+def _yardstick(trace: Trace) -> float:
+    """The size against which swings and errors are judged: half of the reference's range.
+
+    A reference that stays at the start output has no range, so its largest error stands in.
+    """
+    bench = trace.bench
+    if (bench.references != bench.start_output).any():
+        return bench.output_scale.half_width
+    rounding = 1e-9 * bench.output_scale.half_width
+    return max(float(np.abs(trace.r - trace.y).max()), NOISE_ROOM * bench.noise, rounding)
+
+
+def _oscillates(trace: Trace, tail: slice, yardstick: float) -> bool:
+    y = trace.y[tail] / yardstick
     return bool(np.ptp(y) > LEAST_SWING and np.abs(np.diff(y)).sum() > 2 * np.ptp(y))
 
 
 def _scaled_errors(trace: Trace) -> np.ndarray:
-    return np.asarray((trace.r - trace.y) / trace.bench.output_scale.half_width)
+    return np.asarray((trace.r - trace.y) / _yardstick(trace))
 
 
 def _follows_levels(trace: Trace, tails: list[slice]) -> bool:

@@ -59,3 +59,15 @@ def test_whether_a_loop_oscillates_and_whether_it_follows(reference, error, stat
     bench = BENCH.but(steps=300, reference=reference, sample_time=1)
     scores = trial_scores(trace(bench, bench.references - error))
     assert (scores.status, scores.follows) == (status, follows)
+
+
+@pytest.mark.parametrize(("level", "unit"), [(0, 1), (350, 1), (0.008, 1e-4)])
+def test_holding_one_level_is_judged_alike_whatever_the_level_and_the_unit(level, unit):
+    bench = BENCH.but(steps=300, reference=(level,), start_output=level, noise=0.1 * unit)
+
+    def scores(errors):
+        return trial_scores(trace(bench, level + unit * errors))
+
+    assert scores(10 * np.sin(K)).status == "oscillating"
+    assert not scores(10 * (1 - 0.9**K)).follows
+    assert scores(10 * 0.9**K * np.sin(K)).holds and scores(0.1 * np.sin(K)).holds
