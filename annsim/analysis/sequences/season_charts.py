@@ -6,14 +6,12 @@ from annsim.analysis.sequences.chart import MOST_DOTTED, ChartTrace, SequenceCha
 from annsim.analysis.sequences.time_scale import TimeScale
 from annsim.data.column import Column
 from annsim.data.sequences.series_steps import pattern_at
-from annsim.data.sequences.spacing import DAY, HOUR, Spacing
+from annsim.data.sequences.spacing import DAY, FIRST_WEEKDAY, HOUR, Spacing
 from annsim.data.sequences.timeline import Timeline
 from annsim.data.steps.kinds import Season
 from annsim.data.table import Table
 from annsim.data.unit_transforms import transformed_name
 from annsim.i18n import _
-
-FIRST_WEEKDAY = 3  # times are counted from 1 January 1970, a Thursday
 
 
 def season_charts(table: Table, target: str, series: int = 0) -> list[SequenceChart]:
@@ -55,8 +53,10 @@ def _names_in_cycle(spacing: Spacing | None, period: float) -> tuple[list[str], 
         return _("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split(), 0
     if cycle == ("month", 3, 4):
         return _("Q1 Q2 Q3 Q4").split(), 0
-    if cycle in (("second", DAY, 7), ("weekday", 1, 5)):
-        return _("Mon Tue Wed Thu Fri Sat Sun").split()[: round(period)], FIRST_WEEKDAY
+    if spacing and cycle == ("second", DAY, 7):
+        return spacing.day_names, FIRST_WEEKDAY
+    if spacing and cycle == ("weekday", 1, len(spacing.day_names)):
+        return spacing.day_names, spacing.weekdays[:FIRST_WEEKDAY].count("1") % round(period)
     if cycle == ("second", HOUR, 24):
         return [f"{hour}:00" for hour in range(24)], 0
     return [], 0

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from annsim.data.column import Column
-from annsim.data.sequences.spacing import YEAR, Spacing
+from annsim.data.sequences.spacing import Spacing
 from annsim.data.sequences.timeline import Timeline
 from annsim.i18n import _
 from annsim.value import Integers, Numbers, Value
@@ -78,8 +78,7 @@ class TimeScale(Value):
         spacing, year = self.spacing, np.inf
         periods = list(spacing.periods) if spacing else []
         if spacing and spacing.is_dated:
-            year = {"month": 12, "second": YEAR, "weekday": YEAR / 86400 * 5 / 7}[spacing.unit]
-            year /= spacing.size
+            year = spacing.steps_in_year
         longest = max([1, *periods])
         strides = [n * each for each in (1, *periods) for n in (1, 2, 3, 6, 12, 24)]
         strides = [stride for stride in strides if stride < longest]

@@ -1,6 +1,6 @@
 """The checks of a sequence's clock: times that repeat, skip, start again or are uneven."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from annsim.data.column import Column
 from annsim.data.sequences.date_text import ORDERS, readings_of
 from annsim.data.sequences.spacing import clock_readings
 from annsim.data.sequences.time_axis import REGULAR_SHARE, group_numbers
-from annsim.data.steps.kinds import ExcludedRows
+from annsim.data.steps.kinds import ExcludedRows, row_listing
 from annsim.data.table import Table
 from annsim.i18n import _, ngettext
 
@@ -21,10 +21,33 @@ def time_checks(table: Table) -> list[Check]:
     """What is odd about the times of a sequence."""
     if not table.is_sequence or (clock := table.timeline.clock) is None:
         return []
-    repeats = list(_repeat_checks(table, clock))
+    repeats = [*_mistyped_checks(table, clock), *_repeat_checks(table, clock)]
     if table.timeline.is_uneven:
         return repeats if _are_many(table) else [_uneven_check(table, clock), *repeats]
     return [*repeats, *_break_checks(table, clock)]
+
+
+def mistyped_sentence(name: str, rows: Sequence[int]) -> str:
+    """Says how some rows with mistyped times are taken."""
+    return ngettext(
+        "The time in row {rows} of {name} is out of step with the rows beside it. It is taken as "
+        "mistyped, and the row as the step at which it lies.",
+        "The times in rows {rows} of {name} are out of step with the rows beside them. They are "
+        "taken as mistyped, and the rows as the steps at which they lie.",
+        len(rows),
+    ).format(name=name, rows=row_listing(rows))
+
+
+def _mistyped_checks(table: Table, clock: Column) -> Iterator[Check]:
+    if rows := tuple(table.timeline.mistyped[:MOST_ROWS].tolist()):
+        yield Check(
+            kind="mistyped_time",
+            title=_("A mistyped time"),
+            sentence=mistyped_sentence(clock.name, rows),
+            columns=table.clock_names[:1],
+            rows=rows,
+            is_handled=True,
+        )
 
 
 def _are_many(table: Table) -> bool:

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from annsim.data.column import Column
+from annsim.data.sequences.mistyped_times import mended_times
 from annsim.data.sequences.spacing import (
     MOST_BRIDGED,
     ClockReading,
@@ -40,6 +41,8 @@ class Timeline:
     # one of the two is excluded: that one is *spare*, and only shares the other's slot.
     repeats: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     spare: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    # The rows whose time is taken as mistyped. They stay where they lie, and `clock` lacks them.
+    mistyped: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
 
     @classmethod
     def of(
@@ -55,7 +58,7 @@ class Timeline:
         groups = [column for column in columns if column.role == "group"]
         group_of, clock = group_numbers(columns), clock_of(columns)
         excluded = np.zeros(group_of.size, bool) if excluded is None else excluded
-        readings = list(clock_readings(clock)) if clock and group_of.size else []
+        readings = list(clock_readings(clock, spacing)) if clock and group_of.size else []
         readings = readings or [ClockReading(None, "number", np.full(group_of.size, np.nan))]
         lined_up = (_lined_up(each, group_of, excluded, spacing) for each in readings)
         line = max(lined_up, key=lambda each: each.merit)
@@ -71,6 +74,8 @@ class Timeline:
         slots = np.zeros(group_of.size, int)
         slots[order] = own
         slots[line.spare] = slots[line.twins]
+        if clock and line.mistyped.size:
+            clock = clock.with_cells(line.mistyped, [None] * line.mistyped.size)
         return cls(
             slots=slots,
             series=np.repeat(np.cumsum(~follows) - 1, widths),
@@ -81,6 +86,7 @@ class Timeline:
             spacing=spacing,
             repeats=np.sort(order[1:][follows[1:] & (np.diff(line.times) == 0)]),
             spare=line.spare,
+            mistyped=line.mistyped,
         )
 
     @property
@@ -173,6 +179,7 @@ class _Line(NamedTuple):
     spacing: Spacing | None
     spare: np.ndarray
     twins: np.ndarray  # for each spare row, the row that has its time
+    mistyped: np.ndarray
     merit: tuple[float, int]  # how regular the times are, and how well the table was in their order
 
 
@@ -180,7 +187,9 @@ def _lined_up(
     reading: ClockReading, group_of: np.ndarray, excluded: np.ndarray, known: Spacing | None
 ) -> _Line:
     """The rows sorted by time, unless the clock goes through the same times again and again."""
-    order, times = np.argsort(group_of, kind="stable"), reading.times
+    order = np.argsort(group_of, kind="stable")
+    times = mended_times(reading, order, group_of)
+    mistyped = np.flatnonzero(np.abs(times - reading.times) > 0)
     if reading.order is None and mostly_fall(times[order]):  # a count that the user lets run down
         times = -times
     is_next = np.diff(group_of[order]) == 0
@@ -200,11 +209,12 @@ def _lined_up(
     is_spare &= twins[time_of] != NO_ROW
     kept = order[~is_spare]
     moves = np.diff(times[kept])[np.diff(group_of[kept]) == 0]
-    share, spacing = regularity(moves[moves >= 0], reading.unit, known)
+    share, spacing = regularity(moves[moves >= 0], reading, known)
     if np.isnan(times).all():
         spacing = None
+    merit = share * (1 - mistyped.size / max(order.size, 1)), -n_falls
     return _Line(
-        kept, times[kept], spacing, order[is_spare], twins[time_of[is_spare]], (share, -n_falls)
+        kept, times[kept], spacing, order[is_spare], twins[time_of[is_spare]], mistyped, merit
     )
 
 

@@ -18,7 +18,7 @@ NOW, BEFORE = range(2)  # a season is looked up for this time step, and for the 
 _COUNTED = {
     "number": N_("the value of the time column"),
     "second": N_("the seconds since 1 January 1970"),
-    "weekday": N_("the weekdays since 1 January 1970"),
+    "weekday": N_("the weekdays ({days}) since 1 January 1970"),
     "month": N_("the months since January 1970"),
 }
 
@@ -101,4 +101,5 @@ def time_sentence(spacing: Spacing | None) -> str:
     sentence = _("The time is {count}, divided by {size:.12g} and rounded down.")
     if spacing.size == 1:
         sentence = _("The time is {count}, rounded down.")
-    return sentence.format(count=_(_COUNTED[spacing.unit]), size=spacing.size)
+    count = _(_COUNTED[spacing.unit]).format(days=" ".join(spacing.day_names))
+    return sentence.format(count=count, size=spacing.size)

@@ -159,6 +159,12 @@ def forecast(
 def _checked_data(project: Project, table: Table | None) -> Dataset:
     check_runnable(project)
     data = project.data
+    if data and not data.is_sequence and any(c.kind == "date" for c in data.table.columns):
+        message = _(
+            "This model did not take its rows as time steps; to forecast, fit it again with "
+            "--lags auto."
+        )
+        raise InputError(message)
     if data is None or not predicts_series(project):
         raise InputError(_("Only a model with lags, and with numbers as targets, can forecast."))
     if unfed := unfed_inputs(data.table):
@@ -211,7 +217,7 @@ def _continued(
         low=low,
         high=high,
     )
-    return part, [*series.held_notes(n_steps), *_range_notes(record, values)]
+    return part, [*series.time_notes(), *series.held_notes(n_steps), *_range_notes(record, values)]
 
 
 def _too_short(data: Dataset) -> InputError:

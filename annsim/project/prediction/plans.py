@@ -6,8 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from annsim.data.checks.times import mistyped_sentence
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.spacing import MOST_BRIDGED
 from annsim.data.sequences.timeline import NO_ROW, Timeline
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.steps.kinds import MissingCode
@@ -31,6 +33,7 @@ class PlannedSeries:
     timeline: Timeline  # of the history
     rows: np.ndarray  # for each step of the history, its row among those given, or NO_ROW
     groups: dict[str, str]  # its label in each group column
+    mistyped: tuple[int, ...]  # those of its rows whose time is taken as mistyped
 
     def with_plan(self, data: Dataset, plan: Table) -> Self:
         """The series with an edited plan, in which the model's codes for a missing cell count."""
@@ -60,6 +63,19 @@ class PlannedSeries:
             data, stepped_columns(self.columns(n_steps), steps), timeline
         )
 
+    def time_notes(self) -> Iterator[str]:
+        """A note on mistyped times, and one if a long gap cuts off the last few rows."""
+        clock, stretches = self.timeline.clock, self.timeline.stretches
+        if clock and self.mistyped:
+            yield mistyped_sentence(clock.name, self.mistyped)
+        first = int(self.timeline.stretch_starts[-1])
+        if clock and first and stretches.size - first <= MOST_BRIDGED:
+            sentence = _(
+                "The forecast goes on from row {row}, whose time, {time}, comes after a long gap; "
+                "if that is mistyped, correct it."
+            )
+            yield sentence.format(row=self.rows[first] + 1, time=clock.text_at(first))
+
     def held_notes(self, n_steps: int) -> Iterator[str]:
         """A note for each input that the forecast holds at an earlier value."""
         first = self.history.n_rows
@@ -80,11 +96,13 @@ class PlannedSeries:
 
 
 def with_blank_targets(data: Dataset, table: Table) -> Table:
-    """Some new rows, with an empty column for each target if they name only the inputs."""
+    """Some new rows, with an empty column for each target if they have only inputs or times."""
     own = data.table
     inputs = own.columns_behind(column for column in own.sources if column.role == "input")
-    if not inputs or not all(column.name in table.spellings for column in inputs):
+    if not all(column.name in table.spellings for column in inputs):
         return table
+    if not inputs and not all(c.kind == "date" or c.name in own.spellings for c in table.columns):
+        return table  # another column may be the target, under a wrong name
     if any(column.name in table.spellings for column in own.columns_behind(own.targets)):
         return table
     empty = np.full(table.n_rows, np.nan)
@@ -107,6 +125,7 @@ def planned_series(data: Dataset, table: Table | None) -> Iterator[PlannedSeries
     earlier = (
         {each.timeline.names[0]: each for each in planned_series(data, None)} if is_plan else {}
     )
+    is_mistyped = np.isin(timeline.rows, timeline.mistyped)
     groups, ends = new_groups(data, table), np.cumsum(np.bincount(timeline.series))[:-1]
     for name, slots in zip(timeline.names, np.split(np.arange(rows.size), ends), strict=False):
         past, later = np.split(slots, [np.flatnonzero(has_targets[slots]).max(initial=-1) + 1])
@@ -131,10 +150,11 @@ def planned_series(data: Dataset, table: Table | None) -> Iterator[PlannedSeries
             for each in (rows[past], planned)
         )
         labels = {column.name: column.text_at(rows[slots[0]]) for column in groups}
+        mistyped = tuple(rows[slots[is_mistyped[slots]]].tolist())
         if name in earlier:
             yield replace(earlier[name], plan=plan)
         else:
-            yield PlannedSeries(history, plan, own, rows[past], labels)
+            yield PlannedSeries(history, plan, own, rows[past], labels, mistyped)
 
 
 def _steps_after(past: Timeline, new: Timeline, slots: np.ndarray) -> np.ndarray:

@@ -155,7 +155,8 @@ def test_a_date_with_two_values_is_named_and_its_fix_gives_the_clean_lags():
         (days(np.cumsum(K % 5 + 1)), "uneven_time", "not evenly spaced"),
         (days(K + 40 * (K > 20)), "gap", "after 2024-01-21"),
         ([*days(K[:9]), "2024-13-01", *days(K[10:])], "uneven_time", "2024-13-01"),
-        (days(np.where(K == 20, 4000, K)), "far_time", "Row 21"),
+        (days(np.where(K == 20, 4000, K)), "mistyped_time", "row 21"),
+        (days(np.where(K[-1] == K, 500, K)), "far_time", f"Row {K.size}"),
         (days([*K[:24], *K[:24]]), "restart", "row 25"),
     ],
 )
