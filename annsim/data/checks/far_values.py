@@ -24,6 +24,7 @@ class FarCells(NamedTuple):
     rows: tuple[int, ...]
     low: float
     high: float
+    series: str = ""  # the name of the series that they are judged within
 
 
 def far_value_checks(table: Table) -> list[Check]:
@@ -32,6 +33,7 @@ def far_value_checks(table: Table) -> list[Check]:
     needed = table.needed_for(column for column in table.columns if column.is_modelled)
     by_code: dict[float, list[Column]] = defaultdict(list)
     found: list[FarCells] = []
+    every_series = _rows_by_series(table)
     for column in table.columns:
         if column.is_text or column.name not in needed:
             continue
@@ -41,14 +43,27 @@ def far_value_checks(table: Table) -> list[Check]:
             by_code[code].append(column)
             is_present &= column.values != code
             ordered = ordered[ordered != code]
-        if cells := _far_cells(column, is_present, ordered):
-            found.append(cells)
+        for name, rows in every_series:
+            rows = rows[is_present[rows]]
+            own = ordered if len(every_series) == 1 else np.sort(column.values[rows])
+            if cells := _far_cells(column, rows, own):
+                found.append(cells._replace(series=name))
     codes = [_code_check(code, columns, included) for code, columns in by_code.items()]
     del codes[MOST_CHECKS:]
     return codes + _cell_checks(table, _without_echoes(table, found, codes))
 
 
-def _far_cells(column: Column, is_present: np.ndarray, ordered: np.ndarray) -> FarCells | None:
+def _rows_by_series(table: Table) -> list[tuple[str, np.ndarray]]:
+    """The name and the rows of each stacked series, as each has a size of its own."""
+    if not table.is_sequence or len((timeline := table.timeline).names) == 1:
+        return [("", np.arange(table.n_rows))]
+    series = timeline.series[timeline.slots]
+    rows = np.split(np.argsort(series, kind="stable"), np.bincount(series).cumsum()[:-1])
+    names = (name or str(number) for number, name in enumerate(timeline.names, 1))
+    return list(zip(names, rows, strict=True))
+
+
+def _far_cells(column: Column, rows: np.ndarray, ordered: np.ndarray) -> FarCells | None:
     if not ordered.size:
         return None
     low, high = far_bounds(ordered)
@@ -59,7 +74,7 @@ def _far_cells(column: Column, is_present: np.ndarray, ordered: np.ndarray) -> F
         high = max(high, ordered[seen.searchsorted(seen_high, "right") - 1])
     if (low, high) == (ordered[0], ordered[-1]):
         return None
-    rows = np.flatnonzero(is_present & ((column.values < low) | (column.values > high)))
+    rows = rows[(column.values[rows] < low) | (column.values[rows] > high)]
     return FarCells(column, tuple(rows.tolist()), float(low), float(high))
 
 
@@ -67,7 +82,9 @@ def _without_echoes(table: Table, found: list[FarCells], codes: list[Check]) -> 
     """Leave out a derived column that is only far where a column behind it is."""
     if not table.derivations:
         return found
-    named = {cells.column.name: set(cells.rows) for cells in found}
+    named: dict[str, set[int]] = defaultdict(set)
+    for cells in found:
+        named[cells.column.name].update(cells.rows)
     for check in codes:
         named |= {name: named.get(name, set()) | set(check.rows) for name in check.columns}
 
@@ -127,6 +144,8 @@ def _one_column(table: Table, cells: FarCells) -> Check:
         low=signed_number(cells.low),
         high=signed_number(cells.high),
     )
+    if cells.series:
+        sentence = _("{series}: {note}").format(series=cells.series, note=sentence)
     meant = [_meant(table, cells, row) for row in rows[:MOST_CHANGED]]
     return far_check(table, column, rows, sentence, [each for each in meant if each is not None])
 
@@ -188,7 +207,7 @@ def far_check(
 
 def _many(table: Table, found: list[FarCells]) -> Check:
     rows = tuple(sorted({row for cells in found for row in cells.rows}))
-    names = [cells.column.name for cells in found]
+    names = list(dict.fromkeys(cells.column.name for cells in found))
     sentence = ngettext(
         "Row {rows} has values far from the other rows in {names}.",
         "Rows {rows} have values far from the other rows in {names}.",
@@ -198,9 +217,10 @@ def _many(table: Table, found: list[FarCells]) -> Check:
     steps = tuple(_clearing(cells.column, cells.rows) for cells in typed)
     remedies = [_excluding(rows)] if 2 * len(rows) < np.count_nonzero(~table.excluded) else []
     remedies += [Remedy(label=_("Take as missing"), steps=steps)] if steps else []
+    title = _("Far values in {name}") if len(names) == 1 else _("Far values in {count:,} columns")
     return Check(
         kind="far_value",
-        title=_("Far values in {count:,} columns").format(count=len(names)),
+        title=title.format(name=names[0], count=len(names)),
         sentence=sentence.format(rows=row_listing(rows), names=short_listing(names, MOST_NAMED)),
         columns=tuple(names),
         rows=rows,

@@ -14,6 +14,7 @@ from annsim.data.checks.standing import still_stands
 from annsim.data.checks.time_steps import time_step_checks
 from annsim.data.checks.times import time_checks
 from annsim.data.groups import run_numbers
+from annsim.data.sequences.unfinished import unfinished_checks
 from annsim.data.split import Split
 from annsim.data.table import Table
 
@@ -41,6 +42,7 @@ def _value_checks(table: Table, split: Split | None) -> list[Check]:
     steps = time_step_checks(table, [row for check in far for row in check.rows])
     return [
         *time_checks(table),
+        *unfinished_checks(table),
         *steps,
         *far,
         *leaks,

@@ -1,6 +1,7 @@
 """Tells whether a guess of the reader's still needs a check, after what the user has done since."""
 
 from annsim.data.checks.check import Check, Remedy
+from annsim.data.sequences.unfinished import set_aside
 from annsim.data.steps.kinds import Correction
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -16,6 +17,8 @@ def still_stands(guess: Check, table: Table) -> bool:
             return set(roles) == {"ignored"}
         if guess.kind == "stacked":
             return table.is_sequence and set(roles) == {"group"}
+        if guess.kind == "unfinished":
+            return guess in set_aside(table)
         if guess.kind == "series":
             return table.is_sequence
         if set(roles) == {"ignored"} or (guess.kind == "one_hot" and roles[0] != "target"):

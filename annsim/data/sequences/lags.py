@@ -16,6 +16,7 @@ from annsim.data.sequences.time_order import (
     without_clock,
     without_copied_rows,
 )
+from annsim.data.sequences.unfinished import without_unfinished
 from annsim.data.steps.kinds import Differences, Season
 from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
@@ -119,7 +120,7 @@ def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
     named = with_series_named(timed, keep)
     if named is not timed and clock_of(named.columns) is None:  # it may count within each series
         named = without_clock(named, keep)
-    return without_copied_rows(oldest_first(named)).but(lags={})
+    return without_unfinished(without_copied_rows(oldest_first(named)).but(lags={}))
 
 
 def in_time_order(data: Dataset) -> Dataset:

@@ -6,9 +6,10 @@ import numpy as np
 
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.checks.remedies import table_with_remedy
+from annsim.data.checks.time_steps import time_step_checks
 from annsim.data.column import Column, plain
 from annsim.data.readers.ignored_columns import ID_NAME
-from annsim.data.sequences.lags import with_lags
+from annsim.data.sequences.lags import as_sequence, with_lags
 from annsim.data.sequences.time_axis import ELAPSED_NAME, REGULAR_SHARE, holds_years
 from annsim.data.sequences.time_order import FEWEST_STEPS
 from annsim.data.table import Table
@@ -24,7 +25,10 @@ _DURATION_NAME = re.compile(r"t|time|day|hour|minute|second|时[间刻]|天数?"
 
 
 def as_series_if_evident(table: Table) -> Table:
-    """The table as a sequence with open lags, if it has nothing to learn from but its own past."""
+    """The table as a sequence with open lags, if it has nothing to learn from but its own past.
+
+    One with inputs is taken too, if it ends in dated steps that are left to be forecast.
+    """
     if table.is_sequence or table.distance or table.n_rows < (FEWEST_STEPS if table.targets else 2):
         return table
     if series := _with_names_last(table):
@@ -34,13 +38,14 @@ def as_series_if_evident(table: Table) -> Table:
     values = table.targets or table.inputs
     if not all(column.holds_numbers for column in values):
         return table
-    if table.targets and not _has_only_times_and_names(table):
+    is_planned = _has_planned_steps(table)
+    if table.targets and not (is_planned or _has_only_times_and_names(table)):
         return table
     try:
         series = with_lags(table, "auto")
     except InputError:
         return table
-    if series.inputs or not _is_evident_clock(table, series):
+    if (series.inputs and not is_planned) or not _is_evident_clock(table, series):
         return table
     series = series.with_roles([column.name for column in values], task="regression")
     return series.with_guesses([_series_guess(table, series)])
@@ -66,6 +71,19 @@ def as_plain_rows(table: Table) -> Table:
     return (
         table_with_remedy(table, undoing[0]) if undoing and names >= {*undoing[0].roles} else table
     )
+
+
+def _has_planned_steps(table: Table) -> bool:
+    """Whether the rows look like steps of the calendar, and the latest have no target."""
+    if not any(column.kind == "date" for column in table.columns) or not table.targets:
+        return False
+    if not table.targets[0].missing.any():
+        return False
+    sequence = as_sequence(table)
+    timeline, is_blank = sequence.timeline, sequence.targets[0].missing
+    is_dated = timeline.spacing is not None and timeline.spacing.is_dated
+    is_latest = timeline.lateness == timeline.lateness.max()
+    return bool(is_dated and is_blank[is_latest].all() and time_step_checks(table))
 
 
 def _has_only_times_and_names(table: Table) -> bool:

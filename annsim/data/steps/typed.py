@@ -148,7 +148,13 @@ def _with_correction(table: Table, place: str, cell: str) -> Table:
     if not (_ROWS.fullmatch(row.strip()) and row.strip().isdecimal() and name):
         raise InputError(_("Write a correction as ROW:COLUMN=VALUE, such as 22:age=28."))
     at = [column.name for column in table.columns].index(table.column(name.strip()).name)
-    return table_with(table, _parse_rows(row, table.n_rows), {at: [cell]})
+    (index,), column = _parse_rows(row, table.n_rows), table.columns[at]
+    changed = table_with(table, [index], {at: [cell]})
+    if column.is_text or changed.columns[at].values[index] != column.values[index]:
+        return changed
+    # The cell's own value: the step vouches for it, so that it is never taken as unfinished.
+    value = float(column.values[index])
+    return with_step(table, Correction(column=column.name, rows=(index,), cells=(value,)))
 
 
 def _with_missing_code(table: Table, name: str, text: str) -> Table:

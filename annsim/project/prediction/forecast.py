@@ -14,6 +14,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import is_plant, unfed_inputs
 from annsim.data.sequences.spacing import extrapolated
 from annsim.data.sequences.timeline import NO_ROW
+from annsim.data.sequences.unfinished import set_aside
 from annsim.data.split import Subset
 from annsim.data.table import Table, check_cell_count
 from annsim.data.unit_transforms import transformed_name
@@ -132,9 +133,14 @@ def forecast(
     usual = data.table.horizon or (spread.usual_steps if spread else usual_steps(data))
     targets = own_codings(data) if data.table.n_rows else reliability_of(project).targets
     every_series = list(planned_series(data, table))
+    unfinished = set_aside(data.table) if any(each.is_own for each in every_series) else []
+    notes += [guess.sentence for guess in unfinished]
+    fewest = usual if unfinished and table is None else 1  # those rows are no plan of the user's
     for series in every_series:
         wording = _("{series}: {note}") if series.groups and len(every_series) > 1 else "{note}"
-        n_steps = _checked_steps(series.plan.n_rows or usual if steps is None else steps)
+        n_steps = _checked_steps(
+            max(series.plan.n_rows or usual, fewest) if steps is None else steps
+        )
         try:
             _check_past(data, series)
             if plans and len(parts) in plans:
@@ -217,7 +223,12 @@ def _continued(
         low=low,
         high=high,
     )
-    return part, [*series.time_notes(), *series.held_notes(n_steps), *_range_notes(record, values)]
+    return part, [
+        *series.time_notes(),
+        *series.low_end_notes(),
+        *series.held_notes(n_steps),
+        *_range_notes(record, values),
+    ]
 
 
 def _too_short(data: Dataset) -> InputError:

@@ -11,6 +11,7 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.spacing import MOST_BRIDGED
 from annsim.data.sequences.timeline import NO_ROW, Timeline
+from annsim.data.sequences.unfinished import doubt_sentence, unfinished_rows
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.steps.kinds import MissingCode
 from annsim.data.table import Table
@@ -34,6 +35,7 @@ class PlannedSeries:
     rows: np.ndarray  # for each step of the history, its row among those given, or NO_ROW
     groups: dict[str, str]  # its label in each group column
     mistyped: tuple[int, ...]  # those of its rows whose time is taken as mistyped
+    is_own: bool  # whether the history is of the model's own rows
 
     def with_plan(self, data: Dataset, plan: Table) -> Self:
         """The series with an edited plan, in which the model's codes for a missing cell count."""
@@ -75,6 +77,12 @@ class PlannedSeries:
                 "if that is mistyped, correct it."
             )
             yield sentence.format(row=self.rows[first] + 1, time=clock.text_at(first))
+
+    def low_end_notes(self) -> Iterator[str]:
+        """A note for each target whose last values may be unfinished."""
+        for target in self.history.targets:
+            if found := unfinished_rows(self.timeline, target.values):
+                yield doubt_sentence(target.name, tuple(self.rows[list(found.rows)].tolist()))
 
     def held_notes(self, n_steps: int) -> Iterator[str]:
         """A note for each input that the forecast holds at an earlier value."""
@@ -154,7 +162,9 @@ def planned_series(data: Dataset, table: Table | None) -> Iterator[PlannedSeries
         if name in earlier:
             yield replace(earlier[name], plan=plan)
         else:
-            yield PlannedSeries(history, plan, own, rows[past], labels, mistyped)
+            yield PlannedSeries(
+                history, plan, own, rows[past], labels, mistyped, table is data.table
+            )
 
 
 def _steps_after(past: Timeline, new: Timeline, slots: np.ndarray) -> np.ndarray:
