@@ -1,9 +1,12 @@
 """The sentences that judge a sequence's model by its free runs, beside simpler ways to forecast."""
 
+from annsim.analysis.families.feedback_loops import feedback_sentences
+from annsim.analysis.families.plant_experiments import dropped_inputs
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import HorizonScores
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import horizon_of, is_back_tested, is_plant
+from annsim.data.sequences.past_values import LaggedInput
 from annsim.formatting import percent, short_number
 from annsim.i18n import N_, _, joined, listing, ngettext
 from annsim.project.project import Project
@@ -42,30 +45,42 @@ def _error_text(data: Dataset, scores: HorizonScores, key: str) -> str:
     return joined(filter(None, [size, data.table.column(scores.target).unit]), " ")
 
 
-def _claim(data: Dataset, scores: HorizonScores, is_linear: bool = False) -> str:
+def _input_taps(data: Dataset) -> list[LaggedInput]:
+    return [tap for tap in data.table.taps if data.table.column(tap.column).role == "input"]
+
+
+def _claim(data: Dataset, scores: HorizonScores) -> str:
     claim = ngettext(
         "{steps:,} step ahead, {model} misses {target} by {error} (RMSE)",
         "Up to {steps:,} steps ahead, {model} misses {target} by {error} (RMSE)",
         scores.horizon,
     )
+    if any(tap.lag < scores.horizon for tap in _input_taps(data)):
+        claim = ngettext(
+            "{steps:,} step ahead, and given the inputs as they later turned out, {model} misses "
+            "{target} by {error} (RMSE)",
+            "Up to {steps:,} steps ahead, and given the inputs as they later turned out, {model} "
+            "misses {target} by {error} (RMSE)",
+            scores.horizon,
+        )
     if not scores.horizon:
         claim = _("Running free, {model} misses {target} by {error} (RMSE)")
     error = _error_text(data, scores, OWN)
-    model = _("a linear link alone") if is_linear else _("the model")
+    model = _("a linear link alone") if scores.is_linear else _("the model")
     return claim.format(model=model, steps=scores.horizon, target=scores.target, error=error)
 
 
-def free_run_sentence(data: Dataset, scores: HorizonScores, is_linear: bool = False) -> str:
+def free_run_sentence(data: Dataset, scores: HorizonScores) -> str:
     """A model's error in free runs, and that of each rival."""
     if scores.rmse[OWN] is None:
         return _("Running free, {target} grows without limit.").format(target=scores.target)
     rivals = [
         _("{error} for {rival}").format(error=_error_text(data, scores, key), rival=_(phrase))
         for key, phrase in RIVAL_PHRASES.items()
-        if scores.rmse.get(key) is not None and not (is_linear and key == LINEAR)
+        if scores.rmse.get(key) is not None and not (scores.is_linear and key == LINEAR)
     ]
     sentence = _("{claim}, against {rivals}.") if rivals else _("{claim}.")
-    return sentence.format(claim=_claim(data, scores, is_linear), rivals=listing(rivals))
+    return sentence.format(claim=_claim(data, scores), rivals=listing(rivals))
 
 
 def back_test_sentence(
@@ -82,7 +97,7 @@ def back_test_sentence(
     other = table.model(rival) if table and rival else None
     own, theirs = scores.rmse[OWN], scores.rmse.get(rival or "")
     if other is None or own is None or theirs is None or other is model:
-        return free_run_sentence(data, scores, model.key == LINEAR)
+        return free_run_sentence(data, scores)
     ours, others = (held_out_predictions(project, each)[place] for each in (model, other))
     if beats(scores, rival):
         ending = _("{claim}, {share} less than {rival}, though that may be chance.")
@@ -93,11 +108,27 @@ def back_test_sentence(
     else:
         ending = _("{claim}, but {rival} did better, with {error}.")
     return ending.format(
-        claim=_claim(data, scores, model.key == LINEAR),
+        claim=_claim(data, scores),
         share=f"{min(1 - own / theirs, 0.99):.0%}" if theirs else percent(0),
         rival=_(RIVAL_PHRASES[other.key]),
         error=_error_text(data, scores, other.key),
     )
+
+
+def cause_sentences(project: Project, target: str) -> list[str]:
+    """What an error does not tell: that feedback moved an input, or that the fit dropped one."""
+    sentences = feedback_sentences(project.dataset, target)
+    if dropped := dropped_inputs(project):
+        sentence = _(
+            "The fit found no direct effect of {names} on {target}, so the model does not use it."
+        )
+        if len(dropped) > 1:
+            sentence = _(
+                "The fit found no direct effect of {names} on {target}, so the model does not use "
+                "them."
+            )
+        sentences.append(sentence.format(names=listing(dropped), target=target))
+    return sentences
 
 
 def linear_link_sentences(table: ModelTable, model: ComparedModel) -> list[str]:

@@ -22,6 +22,7 @@ from annsim.analysis.sequence_verdict import (
     back_test_sentence,
     back_tests_sentence,
     beats,
+    cause_sentences,
     known_inputs_sentences,
     linear_link_sentences,
     plain_rival,
@@ -30,7 +31,7 @@ from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.formatting import percent, short_number
-from annsim.i18n import _, joined, listing, ngettext
+from annsim.i18n import _, joined, listing, ngettext, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.edits.class_weights import decision_sentences
 from annsim.project.prediction.intervals import COVERAGE, FEWEST_ERRORS
@@ -137,7 +138,12 @@ def _sequence_verdicts(project: Project, table: ModelTable, model: ComparedModel
             scores_of(plain_rival(horizon), place),
             scores_of(LINEAR, place),
             beats(horizon, plain_rival(horizon)),
-            back_test_sentence(project, model, horizon, place),
+            paragraph_of(
+                [
+                    back_test_sentence(project, model, horizon, place),
+                    *cause_sentences(project, horizon.target),
+                ]
+            ),
             horizon,
         )
         for place, (own, horizon) in enumerate(pairs)

@@ -7,8 +7,13 @@ import pytest
 
 import annsim
 from annsim.analysis.diagnosis.checks import diagnose
+from annsim.analysis.scores.horizon import run_scores
+from annsim.analysis.sequence_verdict import free_run_sentence
 from annsim.analysis.verdict import account, verdicts
+from annsim.data.sequences.back_tests import back_test
 from annsim.data.split import Subset
+from annsim.project.prediction.free_run import SequenceRecord
+from annsim.project.values.model_table import LINEAR, OWN
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 N = 160
@@ -80,3 +85,22 @@ def test_a_season_is_a_rival_even_without_dates():
     project = annsim.fit({"sales": SALES}, lags=2, hidden=2, epochs=3, horizon=12)
     dated = annsim.fit(DATA, lags=2, hidden=2, epochs=3)
     assert headline(project)["rmse"]["last_season"] == headline(dated)["rmse"]["last_season"]
+
+
+def test_the_headline_says_that_the_forecasts_were_given_the_inputs():
+    north = np.random.default_rng(1).normal(50, 5, N)
+    rows = {"month": DATA["month"], "north": north, "sales": SALES + north}
+    assert "given the inputs" in verdicts(annsim.fit(rows, "sales", lags="auto"))[0].sentence
+    assert "given the inputs" not in verdicts(automatic())[0].sentence
+
+
+def test_new_rows_are_scored_beside_the_fit_s_own_linear_link():
+    def scored(project):
+        record = SequenceRecord.of(project.dataset)
+        test = back_test(project.dataset, STEPS[-12:])
+        return run_scores(project, record, test, 12)[0]
+
+    linear, network = scored(automatic()), scored(automatic().with_model("best"))
+    assert linear.rmse[LINEAR] == linear.rmse[OWN] == pytest.approx(network.rmse[LINEAR])
+    sentence = free_run_sentence(automatic().dataset, linear)
+    assert "a linear link alone" in sentence and "a linear model" not in sentence

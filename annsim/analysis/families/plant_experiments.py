@@ -12,10 +12,12 @@ from annsim.data.sequences.timeline import Timeline
 from annsim.data.split import Subset
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.steps.kinds import Derivation
+from annsim.project.compared_models import model_in_use
 from annsim.project.faults import is_runnable
 from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
+from annsim.rules.automatic.base import AutomaticRule
 
 USUAL_WAIT, LONGEST_WAIT = 2000, 20_000  # the steps that a model is given to come to rest
 MOST_STEPS_AT_ONCE = 100_000
@@ -57,6 +59,14 @@ def driving_inputs(project: Project) -> list[PlantSignal]:
     sources = [column for column in data.table.sources if column.role == "input"]
     found = [_signal(data, column) for column in data.table.columns_behind(sources)]
     return list(filter(None, found)) if all(found) and is_runnable(project) else []
+
+
+def dropped_inputs(project: Project) -> list[str]:
+    """The inputs that the automatic fit was offered, and gave no lag."""
+    table, model = project.dataset.table, model_in_use(project)
+    if model is None or not isinstance(model.recipe[-1].rule, AutomaticRule):
+        return []
+    return [c.name for c in table.columns if c.role == "input" and not table.lags_of(c)]
 
 
 def target_signals(project: Project) -> list[PlantSignal]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.analysis.families.plant_experiments import dropped_inputs
 from annsim.analysis.families.plants import signal_warnings, steady_outputs
 from annsim.analysis.scores.sequences import sequence_scores
 from annsim.bench.model import PlantModel, PlantTap
@@ -15,7 +16,7 @@ from annsim.data.sequences.timeline import Timeline
 from annsim.data.units import name_and_unit
 from annsim.errors import InputError
 from annsim.formatting import short_number
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.faults import is_runnable
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
@@ -47,6 +48,13 @@ def why_no_plant(project: Project) -> str:
         return _("The model is not trained yet, so it cannot be a plant.")
     table, codings = data.table, (*data.coding.inputs, *data.coding.targets)
     inputs = {tap.column for tap in table.taps} - {target.name for target in table.targets}
+    if not inputs and (dropped := dropped_inputs(project)):
+        message = _(
+            "The fit found no effect of {names} on {target}, so the model has no input for a "
+            "controller to move. Log the plant again, with larger or longer steps."
+        )
+        targets = listing(each.name for each in table.targets)
+        return message.format(names=listing(dropped), target=targets)
     if len(inputs) != 1 or len(table.targets) != 1:
         message = _(
             "A plant has one input and one target, and this model has {inputs} and {targets}."

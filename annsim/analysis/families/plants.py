@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.families.feedback_loops import feedback_sentences
 from annsim.analysis.families.plant_experiments import (
     PlantSignal,
     driven_outputs,
@@ -209,7 +210,7 @@ def _standardised(values: np.ndarray) -> np.ndarray:
 
 def signal_warnings(project: Project) -> list[str]:
     """Sentences on what the test signal has left unknown, and on steady outputs that look wrong."""
-    sentences = []
+    sentences = feedback_sentences(project.dataset)
     for driven in driving_inputs(project):
         if untested := _untested_ranges(driven):
             sentences.append(_gap_sentence(driven, *untested[0]))

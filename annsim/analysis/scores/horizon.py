@@ -14,7 +14,7 @@ from annsim.data.sequences.periods import periods_of
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import Season
 from annsim.i18n import N_
-from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.compared_models import current_table, model_in_use, untrained
 from annsim.project.model import Model
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.prediction.free_run import SequenceRecord
@@ -62,6 +62,7 @@ class HorizonScores:
     rmse: dict[str, float | None]  # None if a run has overflowed
     steps: np.ndarray
     by_step: dict[str, np.ndarray]  # the RMSE at each of `steps`
+    is_linear: bool = False  # whether the model is itself the linear model of its table
 
     @property
     def best_rival(self) -> str | None:
@@ -109,7 +110,8 @@ def horizon_scores(project: Project) -> list[HorizonScores]:
         return run_scores(project, record, back_test(data, rows), horizon_of(data.table), subset)
     test = BackTest.of(record.timeline, table.rows, table.steps_ahead)
     rivals = {key: rival.answers for key in RIVAL_TITLES if (rival := table.model(key))}
-    return _scored(record, test, table.horizon, None, {OWN: model.answers} | rivals)
+    answers = {OWN: model.answers} | rivals
+    return _scored(record, test, table.horizon, None, answers, model.key == LINEAR)
 
 
 def by_target(found: Iterable[HorizonScores]) -> dict[str, dict[str, Any]]:
@@ -137,11 +139,36 @@ def run_scores(
     answers[LAST_VALUE] = repeated(record, test.starts, n_steps)[test.is_scored]
     if period := season_of(data):
         answers[LAST_SEASON] = repeated(record, test.starts, n_steps, period)[test.is_scored]
-    if data.rows(Subset.training).size and is_affordable(data):
-        linear = linear_model(data)
-        on_record = SequenceRecord(linear.dataset, record.timeline, record.signals)
+    model = model_in_use(project)
+    if is_linear := model is not None and model.key == LINEAR:
+        answers[LINEAR] = answers[OWN]
+    elif linear := _linear_rival(project, record, test):
+        signals = {
+            name: own._replace(column=given.column, values=given.values)
+            for name, own in linear.dataset.table.signals.items()
+            if (given := record.signals.get(name))
+        }
+        on_record = SequenceRecord(linear.dataset, record.timeline, signals)
         answers[LINEAR] = on_record.back_test_answers(Model.of(linear, linear.weights), test)
-    return _scored(record, test, horizon, subset, answers)
+    return _scored(record, test, horizon, subset, answers, is_linear)
+
+
+def _linear_rival(project: Project, record: SequenceRecord, test: BackTest) -> Project | None:
+    """The linear model that the model was compared with, or else least squares on its inputs.
+
+    The first has lags of its own, which the record must hold before every run.
+    """
+    data, table = project.dataset, current_table(project)
+    row = table.model(LINEAR) if table and model_in_use(project) else None
+    if table and row and row.weights is not None:
+        linear = untrained(project, table, row).but(weights=row.weights)
+        needed, n_known = (
+            linear.dataset.table,
+            test.starts - record.timeline.stretch_starts[test.starts],
+        )
+        if needed.signals.keys() <= record.signals.keys() and (n_known >= needed.longest_lag).all():
+            return linear
+    return linear_model(data) if data.rows(Subset.training).size and is_affordable(data) else None
 
 
 def season_of(data: Dataset) -> int:
@@ -177,6 +204,7 @@ def _scored(
     horizon: int,
     subset: Subset | None,
     answers: Mapping[str, np.ndarray],
+    is_linear: bool,
 ) -> list[HorizonScores]:
     if not test.rows.size:
         return []
@@ -197,6 +225,7 @@ def _scored(
             finite_scores({key: own[at] for key, own in pooled.items()}),
             by_step[OWN].steps,
             {key: own.rmse[:, at] for key, own in by_step.items()},
+            is_linear,
         )
         for at, target in enumerate(record.data.table.targets)
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.families import plants
+from annsim.analysis.families.feedback_loops import hides_plant
 from annsim.analysis.sequences.chart import ChartTrace, SequenceChart, TraceLook
 from annsim.analysis.summary import rounded
 from annsim.i18n import _, joined
@@ -41,6 +42,8 @@ def _step_response(project: Project, input_name: str, target: str) -> SequenceCh
         facts = [_("settles by step {step:,}").format(step=found.settling_steps)]
         if not labels and np.isfinite(found.gain):
             facts.insert(0, _("gain {gain}").format(gain=rounded("gain", found.gain)))
+    if hides_plant(project.dataset, input_name, target):
+        facts = [_("unreliable: logged under feedback")]
     return SequenceChart(
         title=_("Step response"),
         remark=joined(facts, " · "),

@@ -43,7 +43,8 @@ def sequence_summary(project: Project, runs: list[FreeRunResults]) -> Iterator[B
     where = _("These scores were measured {where}.").format(where=runs[0].runs.remark)
     yield Paragraph(paragraph_of(filter(None, [where, hidden_neurons_sentence(project)])))
     if is_plant(project.dataset.table):
-        yield from (Paragraph(sentence, "warning") for sentence in signal_warnings(project))
+        said = paragraph_of(sentences.values())
+        yield from (Paragraph(it, "warning") for it in signal_warnings(project) if it not in said)
 
 
 def run_sentences(project: Project, results: FreeRunResults) -> Iterator[str]:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from annsim.analysis.families.feedback_loops import feedback_loops
 from annsim.analysis.families.plant_experiments import runs_away
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import steps_text
@@ -63,6 +64,9 @@ def with_plant_models(
 
     on_model(table.with_model(linear), BEST)
     network, is_sound = contest.network(network_lags, linear)
+    if feedback_loops(data):
+        sentence = _("Under feedback, training on the free run may learn the controller instead.")
+        return table.with_model(linear).with_model(_also_saying(network, sentence)), LINEAR
     if network.lags and network.lags != linear_lags and contest.beats(network, linear):
         other = contest.linear(network.lags)  # the network's lead may be due to its lags alone
         if contest.error(other) < contest.error(linear):
@@ -82,16 +86,18 @@ class PlantContest:
     do_tasks: DoTasks
 
     def linear(self, lags: LagsByName) -> ComparedModel:
-        """The better of least squares and the output-error fit."""
+        """The better of least squares and the output-error fit, which feedback would bias."""
         settings = [False]
-        if _feeds_back(self.data, lags):
+        if _feeds_back(self.data, lags) and not feedback_loops(self.data):
             settings = [True] if is_step_test(self.data) else [False, True]
         return min((self._row(ArxModel(free_run=each), lags) for each in settings), key=self.error)
 
     def network(self, lags: LagsByName, linear: ComparedModel) -> tuple[ComparedModel, bool]:
         """The best of a few networks, and whether it is as stable as the linear model."""
         tried = [self._row(NarxModel(), lags)]
-        wider = lags if self.data.table.lags else _wider(self.data, lags)
+        wider = (
+            lags if self.data.table.lags or feedback_loops(self.data) else _wider(self.data, lags)
+        )
         if wider != lags and self.error(tried[0]) > EXACT:
             other = self._row(NarxModel(), wider)
             if self.error(other) < CLEAR_GAIN * self.error(tried[0]):
@@ -211,6 +217,13 @@ def _lag_sentences(data: Dataset, lags: LagsByName) -> Iterator[str]:
         "Its lags, {lags}, were chosen by the error of free runs over each quarter of the log, "
         "from models that were fitted to the other three."
     )
+    if feedback_loops(data):
+        sentence = _(
+            "Its lags, {lags}, were chosen by Schwarz's criterion one step ahead, without the "
+            "present value of an input that reacts to a target."
+        )
+        yield sentence.format(lags=_lags_text(lags))
+        return
     if is_step_test(data):
         sentence = _(
             "Its lags, {lags}, were chosen by the error of a free run over the whole log. The "

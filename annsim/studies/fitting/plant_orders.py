@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from annsim.analysis.families.feedback_loops import feedback_loops
 from annsim.data.coding import UNBOUNDED, with_units
 from annsim.data.dataset import Dataset
 from annsim.data.folds import PLANT_FOLDS, WARM_UP
@@ -13,6 +14,7 @@ from annsim.data.sequences.timeline import Timeline
 from annsim.data.split import Subset
 from annsim.data.table import LagsByName
 from annsim.job_control import JobControl
+from annsim.studies.fitting.plant_feedback import lags_under_feedback
 from annsim.studies.fitting.plant_trials import ArxTrials, Orders
 
 HIGHEST_ORDER, FEWEST_ROWS = 4, 12
@@ -71,7 +73,11 @@ def found_lags(data: Dataset, degree: int, control: JobControl) -> LagsByName:
     targets = data.targets(np.tile(UNBOUNDED, (data.coding.n_outputs, 1)))
     holds_out = not is_step_test(data)
     is_learned = data.usable & (data.subsets == Subset.training)
+    loops = feedback_loops(data)
+    controlled = lags_under_feedback(data, loops, control) if loops else {}
     for target, values in zip(table.targets, targets.T, strict=True):
+        if target.name in controlled:
+            continue
         y = timeline.bridged(timeline.by_slot(np.where(is_learned, values, np.nan)))[0]
         search = partial(OrderSearch, y, list(inputs.values()), timeline, control, holds_out)
         orders = search().best()
@@ -81,6 +87,12 @@ def found_lags(data: Dataset, degree: int, control: JobControl) -> LagsByName:
         found[target.name].update(orders.past)
         for name, lags in zip(inputs, orders.lags, strict=True):
             found[name].update(lags)
+    for name, lags in controlled.items():
+        found[name].update(lags)
+    for loop in loops:  # another target may have asked for lag 0
+        found[loop.input].discard(0)
+    if loops:  # categories have no part in that search, so each keeps its last value
+        found |= {c.name: found[c.name] or {1} for c in table.inputs if c.is_text}
     return {name: tuple(sorted(lags)) for name, lags in found.items()}
 
 

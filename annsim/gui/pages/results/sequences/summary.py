@@ -83,7 +83,8 @@ class SequenceSummary(QWidget):
         for line in lines.lines if lines else ():
             if line.key == BEST:
                 self.to_hidden.setText(_("Use {value}").format(value=line.title))
-        self.warnings.setText(paragraph_of(filter(None, [found.disclosure, *warnings])))
+        unsaid = [each for each in warnings if each not in self.verdict.text()]
+        self.warnings.setText(paragraph_of(filter(None, [found.disclosure, *unsaid])))
         self.warnings.setVisible(bool(self.warnings.text()))
 
     def show_scores(self, scores: Sequence[MainScore]) -> None:
