@@ -1,4 +1,4 @@
-"""For Python users: `read_table`, `checks`, `score`, `control`, and `Project`'s methods.
+"""For Python users: functions such as `read_table`, and the bodies of `Project`'s methods.
 
 They turn the notes that the window would show into Python warnings.
 """
@@ -18,10 +18,13 @@ from annsim.data.readers import read
 from annsim.data.readers.read import as_table
 from annsim.data.table import Table
 from annsim.errors import InputError
+from annsim.homework.folder import mark_folder
+from annsim.homework.gradebook import save_gradebook
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project import file
 from annsim.project.compared_models import current_table
 from annsim.project.edits import class_weights, setup
+from annsim.project.lessons.catalogue import load
 from annsim.project.prediction.forecast import forecast as make_forecast
 from annsim.project.prediction.new_rows import predict_any
 from annsim.project.project import Project
@@ -150,6 +153,22 @@ def control(
     has_diverged = race.entrants[0].trace.has_diverged
     _warn([*([str(race.verdict)] if has_diverged else []), *race.warnings], CALLER - 1)
     return race.projects[0]
+
+
+def mark(
+    homework: Project | str | PathLike[str],
+    folder: str | PathLike[str],
+    gradebook: str | PathLike[str] | None = None,
+    roster: str | PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """Mark a class as `annsim mark` does, and return what its `--json` has."""
+    own_file = None if isinstance(homework, Project) else Path(homework)
+    project = homework if isinstance(homework, Project) else load(homework)
+    output, listed = (None if path is None else Path(path) for path in (gradebook, roster))
+    marked = mark_folder(project, Path(folder), listed, output, own_file)
+    if output is not None:
+        save_gradebook(marked, output)
+    return marked.as_json()
 
 
 def _warn(notes: Sequence[str], caller: int = CALLER) -> None:

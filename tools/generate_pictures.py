@@ -81,8 +81,9 @@ def show(window, project):
 def draw_thumbnail(window, lesson_id):
     button, name = POSES.get(lesson_id, (0, None))
     student = Student(catalogue.open_lesson(lesson_id))
-    is_study = isinstance(student.project.lesson.experiments[button].then, Spec)
-    project = student.project.train() if is_study else student.press(button)
+    buttons = student.project.lesson.experiments
+    trains = not buttons or isinstance(buttons[button].then, Spec)
+    project = student.project.train() if trains else student.press(button)
     show(window, project if name in (None, CANVAS) else project.but(views=(name,)))
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
     cover = None if name == "trial" else window.canvas_cover.view

@@ -17,6 +17,7 @@ from annsim.cli import (
     export,
     fit_train_predict,
     forecast,
+    homework,
     inspect_and_rules,
     lessons,
     score,
@@ -53,6 +54,7 @@ for command in (
     study.study,
     export.export,
     tsp.tsp,
+    homework.mark,
     self_test.self_test,
 ):
     app.command(command)

@@ -1,5 +1,7 @@
 """The command that lists the lessons."""
 
+from typing import Any
+
 from annsim.cli.options import AsJson
 from annsim.cli.printing import print_json
 from annsim.i18n import _
@@ -14,18 +16,19 @@ def lessons(query: str = "", /, *, as_json: AsJson = False) -> None:
         Words to search for, such as a topic or a MATLAB name.
     """
     from annsim.project.lessons import catalogue
-    from annsim.project.values.lesson import in_current_language
+    from annsim.project.values.words import in_current_language
 
     found = {
         lesson_id: catalogue.lesson_named(lesson_id)
         for lesson_id in catalogue.search_lessons(query)
     }
-    listed = [
+    listed: list[dict[str, Any]] = [
         {
             "id": lesson_id,
             "chapter": _(catalogue.CHAPTERS[lesson.chapter]),
             "title": in_current_language(lesson.title),
             "summary": in_current_language(lesson.summary),
+            "homework": lesson.assignment is not None,
         }
         for lesson_id, lesson in found.items()
     ]

@@ -101,17 +101,20 @@ def _save_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
                     sheet.set_column(place, place, min(max(len(str(cell).encode()) + 2, 12), 40))
                 elif row == 1 and isinstance(cell, datetime.datetime):
                     sheet.set_column(place, place, 20)  # or Excel shows #####
-                _write_cell(sheet, row, place, cell, formats)
+                write_cell(sheet, row, place, cell, formats)
     with replacing(path) as stream:
         stream.write(packed.getbuffer())
 
 
-def _write_cell(sheet: Any, row: int, place: int, cell: Cell, formats: dict[type, Any]) -> None:
+def write_cell(
+    sheet: Any, row: int, place: int, cell: Cell, formats: dict[type, Any] | None = None
+) -> None:
+    """Write a value into a worksheet. A date or a time is text, unless `formats` has its type."""
     if isinstance(cell, bool):
         sheet.write_boolean(row, place, cell)
     elif isinstance(cell, int | float) and math.isfinite(cell):
         sheet.write_number(row, place, cell)
-    elif type(cell) in formats:
+    elif formats and type(cell) in formats:
         sheet.write_datetime(row, place, cell, formats[type(cell)])
     elif text := cell_text(cell):
         if len(text) > LONGEST_TEXT:

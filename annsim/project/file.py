@@ -37,7 +37,8 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
         project = project.but(reliability=reliability_of(project).but(spread=spread))
         data = project.data and project.data.without_rows()
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
-        project = project.but(studies=(), model_table=None)
+        lesson = project.lesson and project.lesson.but(assignment=None)  # which holds the rows
+        project = project.but(studies=(), model_table=None, lesson=lesson, work=None)
     project = checkpoints.for_saving(project)
     document = {"format": FORMAT, "version": VERSION, **project.as_document()}
     with replacing(path) as stream:
@@ -74,8 +75,11 @@ def _compact(node: Any) -> str:
 
 def load(path: str | PathLike[str]) -> Project:
     """Open a project file. Nothing in it is ever run as code."""
-    path = Path(path)
-    raw = read_bytes(path)
+    return from_bytes(read_bytes(Path(path)), Path(path).name)
+
+
+def from_bytes(raw: bytes, name: str) -> Project:
+    """The project in the contents of a file, whose name is for the messages."""
     try:
         document = json.loads(raw)
         if _SURROGATE.search(raw):  # JSON can hold an unpaired surrogate, on which Qt crashes
@@ -85,13 +89,13 @@ def load(path: str | PathLike[str]) -> Project:
         line = getattr(error, "lineno", 1)
         if 1 < line < raw.count(b"\n"):  # as after an edit by hand
             message = _("{file} is damaged at line {line:,}; correct it, or open another copy.")
-        raise InputError(message.format(file=path.name, line=line)) from None
+        raise InputError(message.format(file=name, line=line)) from None
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
-        raise InputError(_("{file} is not an annsim project.").format(file=path.name))
+        raise InputError(_("{file} is not an annsim project.").format(file=name))
     version = document.pop("version", None)
     if isinstance(version, int) and version > VERSION:
         message = _("{file} is in format {version}, from a newer annsim; upgrade to open it.")
-        raise InputError(message.format(file=path.name, version=version))
+        raise InputError(message.format(file=name, version=version))
     try:
         if type(version) is not int or version < 1:
             raise ValueError(_("{name} is missing.").format(name="version"))
@@ -100,7 +104,7 @@ def load(path: str | PathLike[str]) -> Project:
     except (ValueError, TypeError) as error:
         detail = first_error_sentence(error) if isinstance(error, ValidationError) else str(error)
         message = _("{file} is damaged ({detail}); open another copy of it.")
-        raise InputError(message.format(file=path.name, detail=detail.rstrip(".。"))) from None
+        raise InputError(message.format(file=name, detail=detail.rstrip(".。"))) from None
 
 
 def schema() -> dict[str, Any]:

@@ -14,6 +14,7 @@ from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
+from annsim.project.values.assignment import StudentWork
 from annsim.project.values.auto_fit import AutoFitResult
 from annsim.project.values.lesson import Lesson
 from annsim.project.values.model_table import ModelTable
@@ -39,6 +40,7 @@ class Project(Value):
 
     notes: str = ""  # Markdown, with formulas between dollar signs
     lesson: Lesson | None = None
+    work: StudentWork | None = None  # a student's answers, if the lesson is a homework
     stickies: tuple[Sticky, ...] = ()
     # the views shown side by side in the overview; empty for the defaults
     views: tuple[str, ...] = ()

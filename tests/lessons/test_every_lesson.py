@@ -14,12 +14,15 @@ pytestmark = pytest.mark.parametrize("lesson_id", catalogue.lessons())
 
 def texts_of(lesson):
     buttons = [words for each in lesson.experiments for words in (each.label, each.outcome)]
+    if lesson.assignment:
+        prompts = filter(None, (question.prompt for question in lesson.assignment.questions))
+        return [lesson.title, lesson.summary, lesson.idea, *prompts]
     return [lesson.title, lesson.summary, lesson.idea, lesson.notice, *buttons]
 
 
 def test_it_is_whole_in_both_languages(lesson_id):
     lesson = catalogue.lesson_named(lesson_id)
-    assert 2 <= len(lesson.experiments) <= 4
+    assert lesson.assignment or 2 <= len(lesson.experiments) <= 4
     for words in texts_of(lesson):
         assert words.keys() == {"en", "zh"}
         assert re.search(r"[\u4e00-\u9fff]", words["zh"])
@@ -27,7 +30,8 @@ def test_it_is_whole_in_both_languages(lesson_id):
 
 def test_its_claims_are_tested(lesson_id):
     tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*.py"))
-    assert f"def test_{lesson_id.replace('-', '_')}(lesson" in tests
+    is_lab = catalogue.lesson_named(lesson_id).assignment  # which tests/homework tries
+    assert is_lab or f"def test_{lesson_id.replace('-', '_')}(lesson" in tests
 
 
 def test_it_opens_ready_to_run_and_survives_the_file(lesson_id, tmp_path):

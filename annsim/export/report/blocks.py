@@ -145,6 +145,7 @@ class Report:
     subtitle: str
     blocks: Sequence[Block]
     footer: str
+    cover: Sequence[tuple[str, str]] = ()  # labels and their texts, for a title page in Word
 
 
 def table_label(number: int | str) -> str:

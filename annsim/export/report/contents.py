@@ -33,7 +33,7 @@ from annsim.i18n import _, listing, ngettext, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.runs.preparing import is_prepared
-from annsim.project.values.lesson import in_current_language
+from annsim.project.values.words import in_current_language
 from annsim.stored_text import retranslated
 from annsim.studies.control_race import ControlRace
 from annsim.studies.run import is_stale
@@ -53,7 +53,7 @@ def report_of(project: Project, draw: Draw) -> Report:
     else:
         raise InputError(_("There is no data yet, so there is nothing to report."))
     footer = _("Made by {maker}.").format(maker=MAKER)
-    return Report(_title(project), subtitle, _numbered(blocks), footer)
+    return Report(_title(project), subtitle, numbered(blocks), footer)
 
 
 def _control_blocks(project: Project, draw: Draw) -> list[Block]:
@@ -62,17 +62,17 @@ def _control_blocks(project: Project, draw: Draw) -> list[Block]:
     network = drawings.figures_for("network", _("{label} shows the network."))
     controller = [*control.controller_paragraphs(project, references), *network]
     how = [
-        *_section(_("The plant and the trial"), control.bench_paragraphs(project), 2),
-        *_section(_("The controller"), controller, 2),
-        *_section(_("How it was scored"), control.scoring_paragraphs(), 2),
+        *section(_("The plant and the trial"), control.bench_paragraphs(project), 2),
+        *section(_("The controller"), controller, 2),
+        *section(_("How it was scored"), control.scoring_paragraphs(), 2),
     ]
     found = control.control_results(race) if race and race.verdict else ()
     return [
         *control.control_summary(race),
-        *_section(_("Notes"), note_blocks(project.notes)),
-        *_section(_("Methods"), how),
-        *_section(_("Results"), [*found, *drawings.figures_for("results")]),
-        *_section(_("References"), references.listed()),
+        *section(_("Notes"), note_blocks(project.notes)),
+        *section(_("Methods"), how),
+        *section(_("Results"), [*found, *drawings.figures_for("results")]),
+        *section(_("References"), references.listed()),
     ]
 
 
@@ -98,20 +98,20 @@ def _model_blocks(project: Project, draw: Draw) -> list[Block]:
 
     checks = [Paragraph(each, "item", "•", 1) for each in standing_checks(project.dataset)]
     how = [
-        *_section(_("Data"), _data(project), 2),
-        *_section(_("Checks on the data"), checks, 2),
-        *_section(_("The model"), [*model, *network, *small], 2),
-        *_section(_("How it was scored"), scoring, 2),
+        *section(_("Data"), _data(project), 2),
+        *section(_("Checks on the data"), checks, 2),
+        *section(_("The model"), [*model, *network, *small], 2),
+        *section(_("How it was scored"), scoring, 2),
     ]
     return [
         *(sequence_summary(project, runs) if runs else summary(project, targets, scores, baseline)),
         *_warnings(project),
-        *_section(_("Notes"), note_blocks(project.notes)),
-        *_section(_("Methods"), how),
-        *_section(_("Results"), [*found, *_views(drawings, len(targets))]),
+        *section(_("Notes"), note_blocks(project.notes)),
+        *section(_("Methods"), how),
+        *section(_("Results"), [*found, *_views(drawings, len(targets))]),
         *studies,
-        *_section(_("Equation"), equation_paragraphs(project)),
-        *_section(_("References"), references.listed()),
+        *section(_("Equation"), equation_paragraphs(project)),
+        *section(_("References"), references.listed()),
     ]
 
 
@@ -132,10 +132,10 @@ def _with_images(blocks: list[Block], images: Iterator[ReportImage | None]) -> I
 def _views(drawings: Drawings, n_targets: int) -> list[Block]:
     """The figures of the window's views, which must not seem to be the last target's alone."""
     figures = drawings.figures_for("results")
-    return _section(_("Further figures"), figures, 2) if n_targets > 1 else list(figures)
+    return section(_("Further figures"), figures, 2) if n_targets > 1 else list(figures)
 
 
-def _section(title: str, blocks: Iterable[Block], level: int = 1) -> list[Block]:
+def section(title: str, blocks: Iterable[Block], level: int = 1) -> list[Block]:
     """Some blocks under a heading, or nothing if there are none."""
     return [SectionHeading(title, level), *inside] if (inside := list(blocks)) else []
 
@@ -194,12 +194,12 @@ def _studies(project: Project, references: References) -> Iterator[Block]:
         yield from study_figures(project, study)
 
 
-def _numbered(blocks: Iterable[Block]) -> list[Block]:
+def numbered(blocks: Iterable[Block]) -> list[Block]:
     """The blocks with their tables and figures numbered, and mentioned in the text.
 
     The mentions of a run of tables and figures join the paragraph before it.
     """
-    numbered: list[Block] = []
+    done: list[Block] = []
     n_tables = n_figures = run_start = 0
     for block in blocks:
         if isinstance(block, ReportFigure):
@@ -211,13 +211,13 @@ def _numbered(blocks: Iterable[Block]) -> list[Block]:
             block = replace(block, number=n_tables)
             mention = block.mention.format(label=table_label(n_tables))
         else:
-            mention, run_start = "", len(numbered) + 1
+            mention, run_start = "", len(done) + 1
         if mention:
-            lead = numbered[run_start - 1]
+            lead = done[run_start - 1]
             if isinstance(lead, Paragraph) and lead.look == "body" and isinstance(lead.text, str):
-                numbered[run_start - 1] = Paragraph(paragraph_of([lead.text, mention]))
+                done[run_start - 1] = Paragraph(paragraph_of([lead.text, mention]))
             else:
-                numbered.insert(run_start, Paragraph(mention))
+                done.insert(run_start, Paragraph(mention))
                 run_start += 1
-        numbered.append(block)
-    return numbered
+        done.append(block)
+    return done

@@ -31,7 +31,7 @@ GROUPS = (
                 "restore_lesson",
                 N_("Restore the lesson"),
                 _restore,
-                enabled=lambda d: d.project.lesson and d.project.lesson.start,
+                enabled=lambda d: (it := d.project.lesson) and (it.start or it.assignment),
             ),
         ],
         at_start=True,

@@ -15,8 +15,8 @@ from annsim.gui.widgets.formula import FormulaLabel
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
-from annsim.project.values.lesson import in_current_language
 from annsim.project.values.recipe import Stage
+from annsim.project.values.words import in_current_language
 from annsim.rules.stop import Stop
 
 MOST_LESSONS = 4

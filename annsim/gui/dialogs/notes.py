@@ -11,7 +11,7 @@ from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.i18n import _
 from annsim.project.lessons.experiments import with_experiment, without_experiment
 from annsim.project.project import Project
-from annsim.project.values.lesson import in_current_language
+from annsim.project.values.words import in_current_language
 
 
 class NotesDialog(Dialog):

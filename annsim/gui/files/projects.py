@@ -112,11 +112,11 @@ class FileCommands:
         else:
             self._write(self._document.path, then, unless_changed=True)
 
-    def save_as(self, then: Then | None = None) -> None:
+    def save_as(self, then: Then | None = None, name: str = "") -> None:
+        """Ask where to save the project. `name` is suggested in place of the project's own."""
         write = partial(self._write, then=then)
-        dialogs.choose_file(
-            self._window, _("Save"), project_kinds(), write, self.suggestion(), saving=True
-        )
+        start = self.folder / _as_file_name(name + file.SUFFIX) if name else self.suggestion()
+        dialogs.choose_file(self._window, _("Save"), project_kinds(), write, start, saving=True)
 
     def export(
         self,

@@ -6,28 +6,33 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
+from annsim.gui.panels.homework_panel import HomeworkPanel
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Card, Slot, boxed, button, column, heading, label, row
 from annsim.gui.widgets.markdown import MarkdownView
+from annsim.homework.edits import assignment_in
 from annsim.i18n import _
 from annsim.project.lessons import experiments
 from annsim.project.lessons.catalogue import CHAPTERS
 from annsim.project.project import Project
-from annsim.project.values.lesson import Experiment, Lesson, in_current_language
+from annsim.project.values.lesson import Experiment, Lesson
 from annsim.project.values.study_specs import Spec
+from annsim.project.values.words import in_current_language
 
 
 def has_text(project: Project) -> bool:
     """Whether the project has a lesson or notes to show."""
     lesson = project.lesson
-    return bool(project.notes.strip()) or bool(lesson and (lesson.title or lesson.experiments))
+    return bool(project.notes.strip()) or bool(
+        lesson and (lesson.title or lesson.experiments or lesson.assignment)
+    )
 
 
 class LessonPanel(Slot):
     """The project's lesson and notes, with a button for each experiment."""
 
-    fit_wanted = Signal()
+    command_wanted = Signal(str)  # by its name in the menus
 
     def __init__(
         self,
@@ -51,7 +56,7 @@ class LessonPanel(Slot):
 
     def _page(self, lesson: Lesson, notes: str) -> QWidget:
         page = column(spacing=8)
-        if lesson.title:
+        if lesson.title or lesson.assignment:
             self.restorer = button(_("Restore"), self.restore, "link")
             chapter = label(_(CHAPTERS.get(lesson.chapter, "")), "caption", wrap=True)
             top = row(self.restorer)
@@ -60,6 +65,10 @@ class LessonPanel(Slot):
             page.addLayout(column(top, title, spacing=0))
         for text in filter(None, (in_current_language(lesson.idea), notes)):
             page.addWidget(self._prose(text))
+        if assignment := assignment_in(self._document.project):
+            self.homework = HomeworkPanel(self._document, assignment)
+            self.homework.command_wanted.connect(self.command_wanted)
+            page.addWidget(self.homework)
         self.buttons = []
         if lesson.experiments:
             cards = [self._experiment(each) for each in lesson.experiments]
@@ -106,4 +115,4 @@ class LessonPanel(Slot):
         elif then == "train":
             document.training.start()
         elif then == "fit":
-            self.fit_wanted.emit()
+            self.command_wanted.emit("fit_data")

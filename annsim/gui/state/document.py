@@ -18,7 +18,7 @@ from annsim.project.faults import Fault, find_faults
 from annsim.project.project import Project, blank_project
 from annsim.project.runs import past_runs
 from annsim.project.undo import UndoHistory
-from annsim.project.values.lesson import in_current_language
+from annsim.project.values.words import in_current_language
 
 
 class Document(QObject):

@@ -70,11 +70,7 @@ def choose_file(
     `kinds` is Qt's filter of file types. `start` is the folder to open in or, when saving, the name
     to suggest.
     """
-    dialog = QFileDialog(parent, title, str(start or ""), kinds)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    # Qt's own catalogue lacks these two.
-    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("Look in:"))
-    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of type:"))
+    dialog = _file_dialog(parent, title, start, kinds)
     if saving and start is not None:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
@@ -94,6 +90,23 @@ def choose_file(
 
     dialog.fileSelected.connect(take)
     dialog.open()
+
+
+def choose_folder(parent: QWidget, title: str, then: Callable[[Path], object], start: Path) -> None:
+    """Ask for a folder, and call `then` with its path."""
+    dialog = _file_dialog(parent, title, start)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.fileSelected.connect(lambda name: then(Path(name)))
+    dialog.open()
+
+
+def _file_dialog(parent: QWidget, title: str, start: Path | None, kinds: str = "") -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(start or ""), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    # Qt's own catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of type:"))
+    return dialog
 
 
 def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:

@@ -11,7 +11,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Card, FittedLineEdit, boxed, column, heading, label, row
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
-from annsim.project.values.lesson import in_current_language
+from annsim.project.values.words import in_current_language
 
 ACROSS = 5
 THUMBNAIL_HEIGHT = 8.5  # in units of the font size

@@ -329,7 +329,7 @@ class MainWindow(QMainWindow):
         lower.insertWidget(0, self.view_area, 1)
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, self.open_study)
-        self.lesson_panel.fit_wanted.connect(self.fit)
+        self.lesson_panel.command_wanted.connect(lambda name: self.commands[name].trigger())
         self.bench_slot, self.gains_slot = Slot(), Slot()  # filled when they are first needed
         tools = self._tools = SidePanel(self.layer_palette, self.data_panel, self.bench_slot)
         lesson = SidePanel(self.lesson_panel)

@@ -11,6 +11,7 @@ from annsim.data.column import plain
 from annsim.i18n import N_, _
 from annsim.project import file
 from annsim.project.lessons.experiments import with_lesson_start
+from annsim.project.lessons.variants import starting_point
 from annsim.project.project import Project
 from annsim.project.values.lesson import Lesson
 
@@ -26,6 +27,7 @@ CHAPTERS = {
     "feedback": N_("Feedback and memory"),
     "stochastic": N_("Optimisation and stochastic networks"),
     "competitive": N_("Competition and self-organisation"),
+    "labs": N_("Labs to hand in"),
 }
 
 
@@ -69,7 +71,12 @@ def lessons() -> dict[str, Lesson]:
 
 
 def open_lesson(lesson_id: str) -> Project:
-    return with_lesson_start(Project(lesson=lesson_named(lesson_id)))
+    lesson = lesson_named(lesson_id)
+    project = with_lesson_start(Project(lesson=lesson))
+    if lesson.assignment is None:
+        return project
+    assignment = lesson.assignment.but(start=starting_point(project))
+    return with_lesson_start(project.but(lesson=lesson.but(assignment=assignment)))
 
 
 def names_a_lesson(path: Path) -> bool:

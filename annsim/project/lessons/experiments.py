@@ -23,24 +23,31 @@ from annsim.project.edits.setup import (
     with_stages,
     with_weights,
 )
+from annsim.project.lessons.variants import variant_of
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for, template_named
-from annsim.project.values.lesson import Experiment, Lesson, LessonData, Setup, in_current_language
+from annsim.project.values.lesson import Experiment, Lesson, LessonData, Setup
 from annsim.project.values.recipe import Stage, recipe_name, rule_names
+from annsim.project.values.words import in_current_language
 
 
 def with_lesson_start(project: Project) -> Project:
     """The project returned to its lesson's start.
 
-    Notes, past runs and studies stay, so that they can be compared.
+    A homework returns to the student's own variant. Notes, answers, past runs and studies stay.
     """
     lesson = project.lesson
-    if lesson is None or lesson.start is None:
+    if lesson is None:
         return reset(project)
-    fresh = apply_setup(Project(), lesson.start)
-    return fresh.but(
-        lesson=lesson, notes=project.notes, past_runs=project.past_runs, studies=project.studies
-    )
+    if lesson.assignment and lesson.assignment.start:
+        fresh = variant_of(lesson.assignment, project.work.number if project.work else "")
+        fresh = fresh.but(stickies=project.stickies)
+    elif lesson.start:
+        fresh = apply_setup(Project(), lesson.start)
+    else:
+        return reset(project)
+    kept = ("lesson", "notes", "work", "past_runs", "studies")
+    return fresh.but(**{name: getattr(project, name) for name in kept})
 
 
 def with_experiment_setup(project: Project, experiment: Experiment) -> Project:

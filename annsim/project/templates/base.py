@@ -75,6 +75,7 @@ class Template:
         blank = Project(
             notes=project.notes,
             lesson=project.lesson,
+            work=project.work,
             stickies=project.stickies,
             seed=project.seed,
             views=project.views,

@@ -47,6 +47,7 @@ class ControlTemplate:
         return Project(
             notes=project.notes,
             lesson=project.lesson,
+            work=project.work,
             seed=project.seed,
             views=project.views if project.bench else (),
             bench=bench,

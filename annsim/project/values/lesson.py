@@ -1,27 +1,20 @@
 """The values that make up a lesson: its texts, and its changes to a project, held as data."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from annsim.data.coding import Scaling
 from annsim.data.column import Task
 from annsim.data.steps.kinds import ShapingSteps
-from annsim.i18n import language
 from annsim.network.model import Network
+from annsim.project.values.assignment import Assignment
 from annsim.project.values.study_specs import AnySpec
+from annsim.project.values.words import Words
 from annsim.value import Value
 
 Scalar = bool | int | float | str
 Changes = dict[str, Scalar | tuple[Scalar, ...] | dict[str, float]]
-Words = Annotated[dict[str, str], Field(min_length=1)]  # by language: "en", "zh"
-
-
-def in_current_language(words: Words | None) -> str:
-    """The text in the current language, or else in English, or else in any language."""
-    if words is None:
-        return ""
-    return words.get(language()[:2]) or words.get("en") or next(iter(words.values()))
 
 
 class LessonData(Value):
@@ -104,3 +97,4 @@ class Lesson(Value):
     experiments: tuple[Experiment, ...] = ()
     notice: Words | None = None
     start: Setup | None = None  # builds the starting project; a teacher's own lesson has none
+    assignment: Assignment | None = None  # which makes the lesson a homework

@@ -93,7 +93,8 @@ class StudyRun:
 
 def bare(project: Project) -> Project:
     """The project untrained, and without its past runs, studies and lesson."""
-    return setup.reset(project).but(past_runs=(), studies=(), model_table=None, lesson=None)
+    bare = setup.reset(project).but(past_runs=(), studies=(), model_table=None)
+    return bare.but(lesson=None, work=None)
 
 
 def reseeded(project: Project, step: int) -> Project:

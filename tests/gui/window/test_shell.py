@@ -19,7 +19,7 @@ from annsim.project.edits import wiring
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.values.lesson import in_current_language
+from annsim.project.values.words import in_current_language
 from annsim.rules.registry import RULES
 from tests.support import wavy_project
 

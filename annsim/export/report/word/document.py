@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from docx.document import Document
+from docx.enum.text import WD_BREAK
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Emu, Mm, Pt
 from docx.text.paragraph import Paragraph as WordParagraph
@@ -39,8 +40,11 @@ LONGEST_PROPERTY = 255
 def word_bytes(report: Report) -> bytes:
     """The contents of a report's .docx file."""
     document = blank_document()
-    add_text(document.add_paragraph(style="Title"), report.title)
-    add_text(document.add_paragraph(style="Subtitle"), report.subtitle)
+    if report.cover:
+        _add_cover(document, report)
+    else:
+        add_text(document.add_paragraph(style="Title"), report.title)
+        add_text(document.add_paragraph(style="Subtitle"), report.subtitle)
     for block in report.blocks:
         match block:
             case SectionHeading():
@@ -60,6 +64,23 @@ def word_bytes(report: Report) -> bytes:
     _set_properties(document, report)
     document.core_properties.identifier = seal_of(_saved(document))
     return _saved(document).getvalue()
+
+
+def _add_cover(document: Document, report: Report) -> None:
+    """A title page, with a ruled line for each of its texts."""
+    for text, before, after in ((report.subtitle, 50, 8), (report.title, 0, 50)):
+        heading = document.add_paragraph(style="Title")
+        add_text(heading, text)
+        heading.alignment, spacing = CENTRED, heading.paragraph_format
+        spacing.space_before, spacing.space_after = Mm(before), Mm(after)
+    for label, text in report.cover:
+        line = document.add_paragraph()
+        line.paragraph_format.left_indent, line.paragraph_format.space_after = Mm(30), Mm(6)
+        line.paragraph_format.tab_stops.add_tab_stop(Mm(65))
+        line.paragraph_format.tab_stops.add_tab_stop(Mm(130))
+        add_text(line, f"{label}\t")
+        line.add_run(f" {writable(text)}\t").underline = True
+    line.add_run().add_break(WD_BREAK.PAGE)
 
 
 def _saved(document: Document) -> io.BytesIO:

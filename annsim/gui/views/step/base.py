@@ -19,6 +19,7 @@ from annsim.gui.widgets.basic import ShortLabel, boxed, button, column, row
 from annsim.gui.widgets.controls import Switch, stack
 from annsim.gui.widgets.formula import FormulaLabel
 from annsim.gui.widgets.tables.numbers import NumberTable
+from annsim.homework.edits import is_arithmetic_covered
 from annsim.i18n import _
 from annsim.project.project import Project
 
@@ -73,6 +74,8 @@ class StepView(View):
     def compute(self, project: Project) -> Any:
         if self._is_too_fast():
             return ""
+        if is_arithmetic_covered(project):
+            return _("This homework covers the arithmetic, so that you work it out by hand.")
         try:
             return self.sheet_of(project)
         except InputError as error:

@@ -1,0 +1,1 @@
+"""The lecturer's dialogs, which set a homework and mark it."""

@@ -1,0 +1,141 @@
+"""Edits to a homework: the lecturer's, and a student's."""
+
+import uuid
+
+from annsim.errors import InputError
+from annsim.homework.goals import scores_on_offer
+from annsim.i18n import _
+from annsim.project.faults import check_trainable
+from annsim.project.lessons.experiments import with_lesson_start
+from annsim.project.lessons.variants import starting_point, student_key, variant_of
+from annsim.project.project import Project
+from annsim.project.runs.past_runs import settings_of
+from annsim.project.values.assignment import (
+    MOST_RECORDS,
+    Assignment,
+    GoalQuestion,
+    NumberQuestion,
+    Quantity,
+    Question,
+    RecordedFigure,
+    StudentWork,
+    WrittenQuestion,
+)
+from annsim.project.values.lesson import Lesson
+from annsim.project.values.recipe import recipe_name
+
+
+def assignment_in(project: Project) -> Assignment | None:
+    """The project's assignment, if it is a homework."""
+    assignment = project.lesson and project.lesson.assignment
+    return assignment if assignment and assignment.start else None
+
+
+def assignment_of(project: Project) -> Assignment:
+    """The project's assignment. Raises an `InputError` if it has none."""
+    if (assignment := assignment_in(project)) is None:
+        raise InputError(_("The project is not a homework; set one from the Lessons menu."))
+    return assignment
+
+
+def work_of(project: Project) -> StudentWork:
+    return project.work or StudentWork()
+
+
+def is_arithmetic_covered(project: Project) -> bool:
+    """Whether the project is a student's variant of a homework that hides the next step."""
+    assignment = assignment_in(project)
+    return bool(assignment and assignment.covers_arithmetic and work_of(project).number)
+
+
+def homework_draft(project: Project) -> Lesson:
+    """The project's lesson, with an assignment that starts from the project as it stands.
+
+    A student's variant is never made the start: while a number is typed in, the old start stays.
+    """
+    lesson, old = project.lesson or Lesson(), assignment_in(project)
+    if old and work_of(project).number:
+        return lesson
+    check_trainable(project)
+    assignment = old or Assignment(key=uuid.uuid4().hex)
+    return lesson.but(assignment=assignment.but(start=starting_point(project)))
+
+
+def with_new_question(assignment: Assignment, kind: str) -> Assignment:
+    """Add a "number", "goal" or "written" question that suits the homework's start."""
+    key = max((each.key for each in assignment.questions), default=0) + 1
+    start = variant_of(assignment, "")
+    question: Question = WrittenQuestion(key=key)
+    if kind == "number":
+        output = Quantity(symbol="n", place=start.network.n_units - 1)
+        question = NumberQuestion(key=key, quantity=output)
+    elif kind == "goal":
+        scores, subsets = scores_on_offer(start)
+        if not scores:
+            raise InputError(_("This network has no targets or clusters, so no score for a goal."))
+        question = GoalQuestion.checked(key=key, score=scores[0], subset=subsets[-1])
+        question = question.but(bound=0.9) if question.is_higher_better else question
+    return assignment.but(questions=(*assignment.questions, question))
+
+
+def for_students(project: Project) -> Project:
+    """The file that every student gets. It has no answers, runs or trained weights."""
+    assignment_of(project)
+    bare = Project(lesson=project.lesson, notes=project.notes, stickies=project.stickies)
+    return with_lesson_start(bare)
+
+
+def with_student(project: Project, number: str, name: str) -> Project:
+    """Say whose work it is. Another number gives another variant, and keeps what was typed."""
+    old = work_of(project)
+    project = project.but(work=old.but(number=number.strip(), name=name.strip()))
+    is_same_variant = student_key(number) == student_key(old.number)
+    return project if is_same_variant else with_lesson_start(project)
+
+
+def with_answer(project: Project, question: Question, text: str) -> Project:
+    work = work_of(project)
+    return project.but(work=work.but(answers=work.answers | {str(question.key): text}))
+
+
+def with_analysis(project: Project, text: str) -> Project:
+    return project.but(work=work_of(project).but(analysis=text))
+
+
+def with_record(project: Project, title: str, png: str) -> Project:
+    """Add a figure, as a PNG in base64, with the network, the settings and the epoch on show."""
+    work, run = work_of(project), project.run
+    if len(work.records) == MOST_RECORDS:
+        message = _("A lab report holds {count} figures; remove one first.")
+        raise InputError(message.format(count=MOST_RECORDS))
+    record = RecordedFigure.checked(
+        title=title,
+        png=png,
+        network=project.network.sizes,
+        settings=settings_text(project),
+        epoch=project.epoch,
+        measure=project.stage.rule.measure.title,
+        error=run.error if run else None,
+    )
+    return project.but(work=work.but(records=(*work.records, record)))
+
+
+def without_record(project: Project, place: int) -> Project:
+    work = work_of(project)
+    return project.but(work=work.but(records=work.records[:place] + work.records[place + 1 :]))
+
+
+def settings_text(project: Project) -> str:
+    """The rule with those of its settings that the panel shows first, or that were changed."""
+    stage, shown = project.stage, settings_of(project)
+    usual = stage.of(stage.rule.name).settings()
+    fields = type(stage.rule).model_fields
+    main = [
+        name
+        for name in stage.rule.setting_names()
+        if isinstance(marks := fields[name].json_schema_extra, dict) and "slider" in marks
+    ]
+    names = [
+        name for name, value in stage.settings().items() if name in main or value != usual[name]
+    ]
+    return ", ".join([recipe_name(project.recipe), *(f"{name} = {shown[name]}" for name in names)])

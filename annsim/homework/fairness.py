@@ -1,0 +1,122 @@
+"""Trying a homework on sixty variants, to find questions that are trivial, unsolvable or tied."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from annsim.errors import InputError
+from annsim.homework.goals import goal_outcome
+from annsim.homework.numbers import WorkedSteps, is_within
+from annsim.homework.wording import question_label
+from annsim.i18n import N_, _
+from annsim.job_control import JobControl
+from annsim.project.edits import setup
+from annsim.project.lessons.variants import variant_of
+from annsim.project.project import Project
+from annsim.project.runs.trainer import train
+from annsim.project.values.assignment import Assignment, GoalQuestion, NumberQuestion
+from annsim.project.values.recipe import Stage
+
+N_VARIANTS, N_STARTS = 60, 5
+USUAL_RULE = "trainlm"  # which is tried too, for a goal that allows any rule
+MOST_ALIKE = 0.5  # the share of a class for which one answer may be right
+
+UnfairKind = Literal["zero", "no_value", "tied", "alike", "met_at_start", "out_of_reach"]
+SENTENCES = {
+    "zero": N_("Trivial in {count} of {all} variants: an answer of 0 is within the tolerance."),
+    "no_value": N_("Unsolvable in {count} of {all} variants: that step has no such number."),
+    "tied": N_(
+        "Tied in {count} of {all} variants: it hangs on a net input or a distance that is just on "
+        "a boundary. Either side of the tie is marked right."
+    ),
+    "alike": N_("One answer is right in {count} of {all} variants, so it can be copied."),
+    "met_at_start": N_("Trivial in {count} of {all} variants: the start already meets the goal."),
+    "out_of_reach": N_(
+        "Unsolved in {count} of {all} variants: neither your settings nor the defaults of the "
+        "rules that are allowed reached the goal, from any of five starts."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Unfairness:
+    """One way in which a question fails some of the variants."""
+
+    place: int  # of the question
+    kind: UnfairKind
+    count: int
+
+    @property
+    def sentence(self) -> str:
+        caption = _(SENTENCES[self.kind]).format(count=self.count, all=N_VARIANTS)
+        return _("{title}. {caption}").format(title=question_label(self.place), caption=caption)
+
+
+def try_variants(assignment: Assignment, control: JobControl | None = None) -> list[Unfairness]:
+    """What is unfair in the variants of the students 1 to 60. `control` is told the count."""
+    control = control or JobControl()
+    kinds: list[list[UnfairKind]] = [[] for _question in assignment.questions]
+    answers: list[list[float]] = [[] for _question in assignment.questions]
+    for student in range(N_VARIANTS):
+        control.check()
+        steps = WorkedSteps(variant_of(assignment, str(student + 1)))
+        for place, question in enumerate(assignment.questions):
+            if isinstance(question, NumberQuestion):
+                answers[place].append(steps.value_of(question.quantity))
+                kinds[place] += _faults_of_number(question, steps)
+            elif isinstance(question, GoalQuestion):
+                kinds[place] += _faults_of_goal(question, steps.start, control)
+        control.report(student + 1)
+    found = []
+    for place, question in enumerate(assignment.questions):
+        found += [Unfairness(place, k, kinds[place].count(k)) for k in dict.fromkeys(kinds[place])]
+        if isinstance(question, NumberQuestion) and "zero" not in kinds[place]:
+            own = answers[place]
+            most = max(sum(is_within(question, guess, exact) for exact in own) for guess in own)
+            found += [Unfairness(place, "alike", most)] if most > MOST_ALIKE * N_VARIANTS else []
+    return found
+
+
+def rules_tried(assignment: Assignment) -> list[str]:
+    """The rules that `try_variants` may train by, besides the homework's own."""
+    goals = [each for each in assignment.questions if isinstance(each, GoalQuestion)]
+    return [name for goal in goals for name in goal.rules or [USUAL_RULE]]
+
+
+def _faults_of_number(question: NumberQuestion, steps: WorkedSteps) -> Iterator[UnfairKind]:
+    exact, *nudged = steps.right_answers(question.quantity)
+    if not math.isfinite(exact):
+        yield "no_value"
+    elif not all(is_within(question, other, exact) for other in nudged):
+        yield "tied"
+    elif is_within(question, 0, exact):
+        yield "zero"
+
+
+def _faults_of_goal(
+    question: GoalQuestion, variant: Project, control: JobControl
+) -> Iterator[UnfairKind]:
+    if goal_outcome(question, variant, variant).is_met:
+        yield "met_at_start"
+    elif solution(question, variant, control) is None:
+        yield "out_of_reach"
+
+
+def solution(
+    question: GoalQuestion, variant: Project, control: JobControl | None = None
+) -> Project | None:
+    """A trained project that meets a goal, if a few plain attempts find one."""
+    control = control or JobControl()
+    recipes = [variant.recipe, *((Stage.of(name),) for name in question.rules or [USUAL_RULE])]
+    for start in range(N_STARTS):
+        for recipe in recipes:
+            attempt = variant.but(recipe=recipe)
+            attempt = setup.with_seed(attempt, start) if start else attempt
+            try:
+                trained = train(attempt, lambda _snapshot: control.check())
+            except InputError:  # the rule does not suit this network
+                continue
+            if goal_outcome(question, variant, trained).is_met:
+                return trained
+    return None

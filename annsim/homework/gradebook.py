@@ -1,0 +1,206 @@
+"""The gradebook: a workbook of a class's marks, which also keeps what the lecturer has typed.
+
+A hidden sheet says what each column is, and which marks were automatic. So a second marking can
+tell the lecturer's own marks and columns from the rest, however the rows have been sorted.
+"""
+
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from annsim.data.cells import Cell, cell_text, is_blank, typed_number
+from annsim.data.readers.source import ZIP_MAGIC
+from annsim.data.readers.workbook import Workbook
+from annsim.data.writer import is_workbook, write_cell
+from annsim.errors import InputError
+from annsim.files import read_bytes, replacing
+from annsim.homework.flags import FLAG_TITLES, Flag
+from annsim.homework.marking import MarkedClass, MarkedStudent
+from annsim.homework.wording import KIND_TITLES, question_label, question_text
+from annsim.i18n import _, listing
+from annsim.project.lessons.variants import student_key
+
+LEGEND = "annsim"  # the name of the hidden sheet
+FIRST_MARK = 2  # the column, after the number and the name
+
+
+def check_gradebook_name(path: Path) -> None:
+    if not is_workbook(path):
+        raise InputError(_("A gradebook is a workbook, so end its name with .xlsx."))
+
+
+def previous_of(path: Path) -> Path:
+    """Where a gradebook's last version is kept, with any sheets and formats of the lecturer's."""
+    return path.with_suffix(".previous.xlsx")
+
+
+def save_gradebook(marked: MarkedClass, path: Path) -> None:
+    """Write the gradebook. Call `take_manual_marks` first, or those in an older one are lost."""
+    import xlsxwriter
+
+    check_gradebook_name(path)
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
+        marks = _add_sheet(book, _("Marks"), mark_rows(marked), [16, 16])
+        n_questions = len(marked.assignment.questions)
+        for row, student in enumerate(marked.students, 1):  # so that a total follows a typed mark
+            cells = xlsxwriter.utility.xl_range(row, FIRST_MARK, row, FIRST_MARK + n_questions - 1)
+            marks.write_formula(
+                row, FIRST_MARK + n_questions, f"=SUM({cells})", None, student.total
+            )
+        questions = _add_sheet(book, _("Questions"), _question_rows(marked), [14, 12, 10, 12, 100])
+        questions.set_column(3, 3, 12, book.add_format({"num_format": "0%"}))
+        _add_sheet(book, _("Answers"), _answer_rows(marked), [16, 16, 14, 60, 50])
+        _add_sheet(book, _("Flags"), flag_rows(marked), [16, 18, 36, 100])
+        _add_sheet(book, LEGEND, _legend_rows(marked), []).hide()
+    if path.is_file():
+        with replacing(previous_of(path)) as stream:
+            stream.write(read_bytes(path))
+    with replacing(path) as stream:
+        stream.write(packed.getbuffer())
+
+
+def _add_sheet(book: Any, name: str, rows: Iterable[Sequence[Cell]], widths: list[int]) -> Any:
+    sheet = book.add_worksheet(name)
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    for row, cells in enumerate(rows):
+        for place, cell in enumerate(cells):
+            if row == 0:
+                sheet.set_column(place, place, widths[place] if place < len(widths) else 13)
+            write_cell(sheet, row, place, cell)
+    return sheet
+
+
+def _columns(marked: MarkedClass) -> dict[str, str]:
+    """The headings of the sheet of marks, by what the columns hold."""
+    questions = enumerate(marked.assignment.questions)
+    columns = {"number": _("Student number"), "name": _("Student's name")}
+    columns |= {f"question {each.key}": question_label(place) for place, each in questions}
+    return columns | {"total": _("Total points"), "flags": _("Flags"), "file": _("File")}
+
+
+def mark_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
+    """The sheet of marks: its headings, and a row for each student."""
+    own = list(dict.fromkeys(heading for each in marked.students for heading in each.own_cells))
+    yield [*_columns(marked).values(), *own]
+    for each in marked.students:
+        marks = [each.marks.get(question.key) for question in marked.assignment.questions]
+        kinds = listing(dict.fromkeys(_(FLAG_TITLES[flag.kind]) for flag in marked.flags_of(each)))
+        yield [
+            each.number,
+            each.name,
+            *marks,
+            each.total,
+            kinds,
+            each.file,
+            *map(each.own_cells.get, own),
+        ]
+
+
+def _question_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
+    yield [_("Question"), _("Kind"), _("Points in all"), _("Pass rate"), _("Wording")]
+    for place, each in enumerate(marked.assignment.questions):
+        text = question_text(marked.assignment, each)
+        yield [
+            question_label(place),
+            _(KIND_TITLES[each.kind]),
+            each.points,
+            marked.pass_rate(each),
+            text,
+        ]
+
+
+def _answer_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
+    yield [
+        _("Student number"),
+        _("Student's name"),
+        _("Question"),
+        _("Student's answer"),
+        _("Remark"),
+    ]
+    for each in marked.students:
+        for place, question in enumerate(marked.assignment.questions if each.file else ()):
+            said = each.answers.get(question.key), each.remarks.get(question.key)
+            yield [each.number, each.name, question_label(place), *said]
+
+
+def flag_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
+    """The sheet of flags, likewise."""
+    yield [_("Student number"), _("Kind"), _("File"), _("Remark")]
+    for flag in marked.flags:
+        yield [flag.number, _(FLAG_TITLES[flag.kind]), flag.file, flag.sentence]
+
+
+def _legend_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
+    yield ["homework", marked.assignment.key, None, None]
+    yield from (["column", role, heading] for role, heading in _columns(marked).items())
+    for each in marked.students:
+        for key, mark in each.automatic.items():
+            if key not in each.manual:
+                yield ["automatic", f"question {key}", student_key(each.number), mark]
+
+
+def take_manual_marks(marked: MarkedClass, path: Path) -> None:
+    """Bring the lecturer's own marks and columns from an earlier gradebook, if there is one.
+
+    Raises an `InputError` for any other file, which must not be replaced.
+    """
+    check_gradebook_name(path)
+    if not path.is_file():
+        return
+    headings, rows, automatic = _read(marked, path)
+    students = {student_key(each.number): each for each in marked.students}
+    for cells in rows:
+        by_role = {role: cells.pop(heading, None) for role, heading in headings.items()}
+        number, name = cell_text(by_role["number"]), cell_text(by_role["name"])
+        key, manual = student_key(number), {}
+        for place, question in enumerate(marked.assignment.questions):
+            cell = by_role.get(role := f"question {question.key}")
+            if is_blank(cell):
+                continue
+            if (mark := typed_number(cell)) is None:
+                message = _("In {file}, the mark of {number} for {question} is not a number.")
+                raise InputError(
+                    message.format(file=path.name, number=number, question=question_label(place))
+                )
+            if mark != automatic.get((role, key)):
+                manual[question.key] = mark
+        own_cells = {heading: cell for heading, cell in cells.items() if heading}
+        if key and key not in students and (manual or not all(map(is_blank, own_cells.values()))):
+            marked.students.append(students.setdefault(key, MarkedStudent(number, name)))
+            sentence = _("There is no file now, but what you had typed is kept.")
+            marked.flags.append(Flag("missing", number, None, sentence))
+        if key in students:
+            students[key].manual, students[key].own_cells = manual, own_cells
+
+
+def _read(
+    marked: MarkedClass, path: Path
+) -> tuple[dict[str, str], list[dict[str, Cell]], dict[tuple[str, str], Cell]]:
+    """A gradebook's headings by role, its rows by heading, and its automatic marks."""
+    raw = read_bytes(path)
+    book = Workbook(raw, path.name) if raw.startswith(ZIP_MAGIC) else None
+    legend = book.read(LEGEND)[1] if book and LEGEND in book.sheets else []
+    if book is None or not legend or legend[0][:2] != ["homework", marked.assignment.key]:
+        message = _(
+            "{file} is not a gradebook of this homework, so it is left as it is; "
+            "choose another name."
+        )
+        raise InputError(message.format(file=path.name))
+    headings = {str(row[1]): str(row[2]) for row in legend if row[0] == "column"}
+    automatic = {
+        (str(row[1]), cell_text(row[2])): row[3] for row in legend if row[0] == "automatic"
+    }
+    for sheet in book.sheets:
+        rows = book.read(sheet)[1]
+        for top, cells in enumerate(rows):  # the lecturer may have put a title above them
+            if set(headings.values()) <= set(found := list(map(cell_text, cells))):
+                return (
+                    headings,
+                    [dict(zip(found, row, strict=True)) for row in rows[top + 1 :]],
+                    automatic,
+                )
+    message = _("{file} must keep the headings {headings}, so that your marks can be read.")
+    raise InputError(message.format(file=path.name, headings=listing(headings.values())))

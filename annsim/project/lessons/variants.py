@@ -1,0 +1,93 @@
+"""A student's own variant of a homework, which follows from the student's number alone.
+
+Its random numbers come from a hash, so they are the same on every computer and in every release.
+"""
+
+import hashlib
+import math
+
+import numpy as np
+
+from annsim.data.column import Column, plain
+from annsim.data.dataset import Dataset
+from annsim.network.layout import Layout
+from annsim.project.edits import setup
+from annsim.project.project import Project
+from annsim.project.values.assignment import Assignment, StartingPoint
+
+TENTHS = np.array([tenths / 10 for tenths in range(-9, 10) if tenths])
+MOVES_IN_RANGE = 10  # a value moves by the largest power of ten that fits this often in its range
+
+
+def student_key(number: str) -> str:
+    """The form in which students' numbers are compared. A spreadsheet drops leading zeros."""
+    typed = plain(number).replace(" ", "")
+    return typed.lstrip("0") or typed[:1]
+
+
+def starting_point(project: Project) -> StartingPoint:
+    """A project as it was before any training."""
+    start = setup.reset(project)
+    names = [name for name in StartingPoint.model_fields if name != "data"]
+    return StartingPoint(data=start.dataset, **{name: getattr(start, name) for name in names})
+
+
+def variant_of(assignment: Assignment, number: str) -> Project:
+    """The untrained project of the student with this number, or with "" the lecturer's own."""
+    start, key = assignment.start, student_key(number)
+    assert start is not None
+    project = Project.checked(**start.fields(), start_weights=start.weights)
+    if not key:
+        return project
+    source = f"{assignment.key}/{key}"
+    if assignment.varies_data:
+        project = project.but(data=_varied_data(start.data, f"{source}/data"))
+    if assignment.varies_weights:
+        seed = int(_draws(f"{source}/seed", 1, 10**6)[0])
+        project = setup.with_weights(project.but(seed=seed), _varied_weights(start, source))
+    return project
+
+
+def _draws(source: str, count: int, n_choices: int) -> np.ndarray:
+    """Whole numbers from 0 to `n_choices` − 1, which look random but depend only on a text."""
+    stream = hashlib.shake_256(source.encode()).digest(4 * count)
+    return np.frombuffer(stream, "<u4").astype(np.int64) % n_choices
+
+
+def _varied_weights(start: StartingPoint, source: str) -> np.ndarray:
+    """One-decimal weights and biases. Widths, and whatever is frozen, stay the lecturer's."""
+    layout = Layout(start.network)
+    drawn = TENTHS[_draws(f"{source}/weights", layout.size, TENTHS.size)]
+    for link in start.network.links:
+        if link.is_self_symmetric:
+            matrix = layout.links[link.ends].of(drawn)
+            matrix[:] = np.triu(matrix) + np.triu(matrix, 1).T
+    is_varied = layout.trainable()
+    for block in layout.widths.values():
+        block.of(is_varied)[:] = False
+    return np.where(is_varied, drawn, start.weights)
+
+
+def _varied_data(data: Dataset, source: str) -> Dataset:
+    """The data with its numeric targets varied, or if it has none, its numeric inputs."""
+    numeric = [column for column in data.table.columns if not column.is_text]
+    chosen = [column for column in numeric if column.role == "target"]
+    chosen = chosen or [column for column in numeric if column.role == "input"]
+    changed = [_varied_column(each, f"{source}/{place}") for place, each in enumerate(chosen)]
+    return data.but(table=data.table.with_columns(changed)).recoded()
+
+
+def _varied_column(column: Column, source: str) -> Column:
+    """A column with each value moved by one small round step, up or down, or not at all.
+
+    An input with two values, such as a pixel, may have them swapped instead.
+    """
+    levels = np.unique(column.values[~column.missing])
+    if levels.size < 2:
+        return column
+    if levels.size == 2 and column.role == "input":
+        is_swapped = _draws(source, 1, 2)[0]
+        return column.but(values=levels.sum() - column.values) if is_swapped else column
+    step = 10.0 ** math.floor(math.log10(np.ptp(levels) / MOVES_IN_RANGE) + 1e-9)
+    moved = column.values + step * (_draws(source, column.values.size, 3) - 1)
+    return column.but(values=[float(f"{value:.12g}") for value in moved.tolist()])
