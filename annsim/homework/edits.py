@@ -12,8 +12,8 @@ from annsim.project.project import Project
 from annsim.project.runs.past_runs import settings_of
 from annsim.project.values.assignment import (
     MOST_RECORDS,
-    Assignment,
     GoalQuestion,
+    HomeworkAssignment,
     NumberQuestion,
     Quantity,
     Question,
@@ -25,13 +25,13 @@ from annsim.project.values.lesson import Lesson
 from annsim.project.values.recipe import recipe_name
 
 
-def assignment_in(project: Project) -> Assignment | None:
+def assignment_in(project: Project) -> HomeworkAssignment | None:
     """The project's assignment, if it is a homework."""
     assignment = project.lesson and project.lesson.assignment
     return assignment if assignment and assignment.start else None
 
 
-def assignment_of(project: Project) -> Assignment:
+def assignment_of(project: Project) -> HomeworkAssignment:
     """The project's assignment. Raises an `InputError` if it has none."""
     if (assignment := assignment_in(project)) is None:
         raise InputError(_("The project is not a homework; set one from the Lessons menu."))
@@ -57,11 +57,11 @@ def homework_draft(project: Project) -> Lesson:
     if old and work_of(project).number:
         return lesson
     check_trainable(project)
-    assignment = old or Assignment(key=uuid.uuid4().hex)
+    assignment = old or HomeworkAssignment(key=uuid.uuid4().hex)
     return lesson.but(assignment=assignment.but(start=starting_point(project)))
 
 
-def with_new_question(assignment: Assignment, kind: str) -> Assignment:
+def with_new_question(assignment: HomeworkAssignment, kind: str) -> HomeworkAssignment:
     """Add a "number", "goal" or "written" question that suits the homework's start."""
     key = max((each.key for each in assignment.questions), default=0) + 1
     start = variant_of(assignment, "")

@@ -15,7 +15,7 @@ from annsim.project.edits import setup
 from annsim.project.lessons.variants import variant_of
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
-from annsim.project.values.assignment import Assignment, GoalQuestion, NumberQuestion
+from annsim.project.values.assignment import GoalQuestion, HomeworkAssignment, NumberQuestion
 from annsim.project.values.recipe import Stage
 
 N_VARIANTS, N_STARTS = 60, 5
@@ -53,7 +53,9 @@ class Unfairness:
         return _("{title}. {caption}").format(title=question_label(self.place), caption=caption)
 
 
-def try_variants(assignment: Assignment, control: JobControl | None = None) -> list[Unfairness]:
+def try_variants(
+    assignment: HomeworkAssignment, control: JobControl | None = None
+) -> list[Unfairness]:
     """What is unfair in the variants of the students 1 to 60. `control` is told the count."""
     control = control or JobControl()
     kinds: list[list[UnfairKind]] = [[] for _question in assignment.questions]
@@ -78,7 +80,7 @@ def try_variants(assignment: Assignment, control: JobControl | None = None) -> l
     return found
 
 
-def rules_tried(assignment: Assignment) -> list[str]:
+def rules_tried(assignment: HomeworkAssignment) -> list[str]:
     """The rules that `try_variants` may train by, besides the homework's own."""
     goals = [each for each in assignment.questions if isinstance(each, GoalQuestion)]
     return [name for goal in goals for name in goal.rules or [USUAL_RULE]]

@@ -16,7 +16,7 @@ from annsim.homework.edits import assignment_of, work_of
 from annsim.homework.wording import question_label
 from annsim.i18n import N_, _, listing
 from annsim.project.project import Project
-from annsim.project.values.assignment import Assignment, NumberQuestion, WrittenQuestion
+from annsim.project.values.assignment import HomeworkAssignment, NumberQuestion, WrittenQuestion
 from annsim.rules.base import Effect
 
 FlagKind = Literal["missing", "doubled", "damaged", "altered", "borrowed", "unlisted", "other"]
@@ -61,7 +61,7 @@ Marked = Sequence[tuple[str, str, Traits]]  # each student's number, file and tr
 
 
 def traits_of(
-    assignment: Assignment,
+    assignment: HomeworkAssignment,
     variant: Project,
     project: Project,
     exact: dict[int, float],
@@ -93,7 +93,7 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _are_same_homework(first: Assignment, second: Assignment) -> bool:
+def _are_same_homework(first: HomeworkAssignment, second: HomeworkAssignment) -> bool:
     """Whether two copies agree, but for names, which follow the language, and for rounding."""
     one, other = first.start, second.start
     assert one is not None and other is not None
@@ -136,7 +136,7 @@ def alterations(marked: Marked) -> Iterator[Flag]:
             yield Flag("altered", number, file, sentence)
 
 
-def borrowings(assignment: Assignment, marked: Marked) -> Iterator[Flag]:
+def borrowings(assignment: HomeworkAssignment, marked: Marked) -> Iterator[Flag]:
     """The files that hold another student's start, weights, numbers or words."""
     owners: dict[tuple[object, str], list[str]] = defaultdict(list)  # by what it is, and its digest
     for number, _file, traits in marked:
@@ -176,7 +176,7 @@ def borrowings(assignment: Assignment, marked: Marked) -> Iterator[Flag]:
 class _AnswerKey:
     """Each question's right numbers in order, to look up for whom an answer would be right."""
 
-    def __init__(self, assignment: Assignment, marked: Marked) -> None:
+    def __init__(self, assignment: HomeworkAssignment, marked: Marked) -> None:
         asked = [each for each in assignment.questions if isinstance(each, NumberQuestion)]
         self._tolerances = {each.key: each.tolerance for each in asked}
         self._n_students = len(marked)

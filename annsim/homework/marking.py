@@ -18,8 +18,8 @@ from annsim.project.lessons.variants import student_key, variant_of
 from annsim.project.project import Project
 from annsim.project.values.assignment import (
     AnyQuestion,
-    Assignment,
     GoalQuestion,
+    HomeworkAssignment,
     NumberQuestion,
 )
 
@@ -53,7 +53,7 @@ class MarkedStudent:
 class MarkedClass:
     """A class's marks, and whatever the lecturer should look at."""
 
-    assignment: Assignment
+    assignment: HomeworkAssignment
     students: list[MarkedStudent]
     flags: list[Flag]
 
@@ -85,7 +85,7 @@ class MarkedClass:
 
 
 def mark_class(
-    assignment: Assignment,
+    assignment: HomeworkAssignment,
     files: Iterable[HandIn],
     roster: Sequence[tuple[str, str]] = (),
     control: JobControl | None = None,
@@ -130,14 +130,16 @@ def mark_class(
     return MarkedClass(assignment, list(students.values()), flags)
 
 
-def _why_not_this_homework(assignment: Assignment, project: Project) -> str:
+def _why_not_this_homework(assignment: HomeworkAssignment, project: Project) -> str:
     own = assignment_in(project)
     if own is None or own.key != assignment.key:
         return _("{file} is not this homework.")
     return "" if student_key(work_of(project).number) else _("{file} has no student's number.")
 
 
-def _mark_file(assignment: Assignment, name: str, project: Project) -> tuple[MarkedStudent, Traits]:
+def _mark_file(
+    assignment: HomeworkAssignment, name: str, project: Project
+) -> tuple[MarkedStudent, Traits]:
     work = work_of(project)
     student = MarkedStudent(work.number, work.name, name)
     steps = WorkedSteps(variant_of(assignment, work.number))

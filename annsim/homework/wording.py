@@ -8,8 +8,8 @@ from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.project.lessons.variants import variant_of
 from annsim.project.values.assignment import (
     AnyQuestion,
-    Assignment,
     GoalQuestion,
+    HomeworkAssignment,
     NumberQuestion,
     Quantity,
 )
@@ -41,14 +41,14 @@ def points_text(points: float) -> str:
     )
 
 
-def question_text(assignment: Assignment, question: AnyQuestion) -> str:
+def question_text(assignment: HomeworkAssignment, question: AnyQuestion) -> str:
     """The lecturer's prompt, and then exactly what is asked for."""
     return paragraph_of(
         filter(None, [in_current_language(question.prompt), task_text(assignment, question)])
     )
 
 
-def task_text(assignment: Assignment, question: AnyQuestion) -> str:
+def task_text(assignment: HomeworkAssignment, question: AnyQuestion) -> str:
     """What a number or a goal question asks for. A written question has only its prompt."""
     if isinstance(question, NumberQuestion):
         return _number_text(Units(variant_of(assignment, "")), question)

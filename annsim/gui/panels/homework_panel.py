@@ -30,8 +30,8 @@ from annsim.project.lessons.variants import variant_of
 from annsim.project.project import Project
 from annsim.project.values.assignment import (
     AnyQuestion,
-    Assignment,
     GoalQuestion,
+    HomeworkAssignment,
     NumberQuestion,
     RecordedFigure,
     StudentWork,
@@ -46,7 +46,7 @@ class HomeworkPanel(QWidget):
 
     command_wanted = Signal(str)  # by its name in the menus
 
-    def __init__(self, document: Document, assignment: Assignment) -> None:
+    def __init__(self, document: Document, assignment: HomeworkAssignment) -> None:
         super().__init__()
         self._document, self._assignment = document, assignment
         self._shown: StudentWork | None = None

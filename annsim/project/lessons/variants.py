@@ -13,7 +13,7 @@ from annsim.data.dataset import Dataset
 from annsim.network.layout import Layout
 from annsim.project.edits import setup
 from annsim.project.project import Project
-from annsim.project.values.assignment import Assignment, StartingPoint
+from annsim.project.values.assignment import HomeworkAssignment, StartingPoint
 
 TENTHS = np.array([tenths / 10 for tenths in range(-9, 10) if tenths])
 MOVES_IN_RANGE = 10  # a value moves by the largest power of ten that fits this often in its range
@@ -32,7 +32,7 @@ def starting_point(project: Project) -> StartingPoint:
     return StartingPoint(data=start.dataset, **{name: getattr(start, name) for name in names})
 
 
-def variant_of(assignment: Assignment, number: str) -> Project:
+def variant_of(assignment: HomeworkAssignment, number: str) -> Project:
     """The untrained project of the student with this number, or with "" the lecturer's own."""
     start, key = assignment.start, student_key(number)
     assert start is not None

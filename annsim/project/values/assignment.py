@@ -93,7 +93,7 @@ class StartingPoint(Value):
     views: tuple[str, ...] = ()
 
 
-class Assignment(Value):
+class HomeworkAssignment(Value):
     """A homework's questions, and how its start differs between students. It holds no answers."""
 
     key: str = Field(min_length=1, max_length=100)  # tells it from others, and seeds its variants

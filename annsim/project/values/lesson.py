@@ -8,7 +8,7 @@ from annsim.data.coding import Scaling
 from annsim.data.column import Task
 from annsim.data.steps.kinds import ShapingSteps
 from annsim.network.model import Network
-from annsim.project.values.assignment import Assignment
+from annsim.project.values.assignment import HomeworkAssignment
 from annsim.project.values.study_specs import AnySpec
 from annsim.project.values.words import Words
 from annsim.value import Value
@@ -97,4 +97,4 @@ class Lesson(Value):
     experiments: tuple[Experiment, ...] = ()
     notice: Words | None = None
     start: Setup | None = None  # builds the starting project; a teacher's own lesson has none
-    assignment: Assignment | None = None  # which makes the lesson a homework
+    assignment: HomeworkAssignment | None = None  # which makes the lesson a homework

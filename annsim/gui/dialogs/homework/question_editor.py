@@ -27,8 +27,8 @@ from annsim.i18n import N_, _
 from annsim.project.lessons.variants import variant_of
 from annsim.project.values.assignment import (
     AnyQuestion,
-    Assignment,
     GoalQuestion,
+    HomeworkAssignment,
     NumberQuestion,
     Quantity,
 )
@@ -50,7 +50,7 @@ class QuestionEditor(QWidget):
     edited = Signal(object)  # the question
     refused = Signal(str)
 
-    def __init__(self, jobs: Jobs, assignment: Assignment, question: AnyQuestion) -> None:
+    def __init__(self, jobs: Jobs, assignment: HomeworkAssignment, question: AnyQuestion) -> None:
         super().__init__()
         self._jobs, self._assignment, self.question = jobs, assignment, question
         self._start, self._job = variant_of(assignment, ""), Job()

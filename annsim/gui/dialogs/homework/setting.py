@@ -23,7 +23,7 @@ from annsim.homework.wording import KIND_TITLES, points_text, question_label
 from annsim.i18n import _
 from annsim.job_control import JobControl
 from annsim.project import file
-from annsim.project.values.assignment import AnyQuestion, Assignment
+from annsim.project.values.assignment import AnyQuestion, HomeworkAssignment
 from annsim.project.values.lesson import Lesson
 from annsim.project.values.words import in_current_language, rewritten
 
@@ -37,7 +37,7 @@ class SettingDialog(dialogs.Dialog):
         super().__init__(parent, _("Set homework"), _("Save for students…"))
         assert draft.assignment is not None
         self._document, self._files, self._draft = document, files, draft
-        self.assignment: Assignment = draft.assignment
+        self.assignment: HomeworkAssignment = draft.assignment
         self.accept_button.setDefault(False)  # Enter belongs to the fields
         self.title = QLineEdit(in_current_language(draft.title), placeholderText=_("Title"))
         self.aim = QLineEdit(in_current_language(draft.summary), placeholderText=_("Aim"))
@@ -45,7 +45,7 @@ class SettingDialog(dialogs.Dialog):
         self.principle.setPlaceholderText(_("Principle, in Markdown with $formulas$"))
         for box in (self.title, self.aim, self.principle):
             box.setAccessibleName(box.placeholderText())
-        self.options = Form(form_fields_of(Assignment), self._change_option)
+        self.options = Form(form_fields_of(HomeworkAssignment), self._change_option)
         self.options.show_values(self.assignment.fields())
         self.listed, self.editor, self.findings = QListWidget(), Slot(), Notes()
         self.listed.setAccessibleName(_("Questions"))
@@ -80,7 +80,7 @@ class SettingDialog(dialogs.Dialog):
         self._list_questions(0)
         self._open_editor()
 
-    def _take(self, assignment: Assignment) -> None:
+    def _take(self, assignment: HomeworkAssignment) -> None:
         """Go on with a changed assignment, of which an earlier trial says nothing."""
         if assignment != self.assignment:
             self.assignment = assignment
