@@ -21,6 +21,7 @@ from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.vector_paint import _Engine
 from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.window.main_window import MainWindow
+from annsim.homework.edits import assignment_in, with_student
 from annsim.project.edits.control import control_project
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
@@ -57,6 +58,10 @@ POSES = {
     "hopfield-continuous": (0, "landscape"),
     "hopfield-damage": (0, "recall"),
     "hopfield-memory": (0, "recall"),
+    "lab-adaline": (0, CANVAS),
+    "lab-bp": (0, CANVAS),
+    "lab-faster": (0, "error"),
+    "lab-hopfield": (0, CANVAS),
     "logic-gates": (0, "regions"),
     "neuron": (3, CANVAS),
     "perceptron-xor": (1, "regions"),
@@ -80,7 +85,8 @@ def show(window, project):
 
 def draw_thumbnail(window, lesson_id):
     button, name = POSES.get(lesson_id, (0, None))
-    student = Student(catalogue.open_lesson(lesson_id))
+    opened = catalogue.open_lesson(lesson_id)
+    student = Student(with_student(opened, "3", "") if assignment_in(opened) else opened)
     buttons = student.project.lesson.experiments
     trains = not buttons or isinstance(buttons[button].then, Spec)
     project = student.project.train() if trains else student.press(button)

@@ -7,7 +7,13 @@ from annsim.homework.goals import scores_on_offer
 from annsim.i18n import _
 from annsim.project.faults import check_trainable
 from annsim.project.lessons.experiments import with_lesson_start
-from annsim.project.lessons.variants import starting_point, student_key, variant_of
+from annsim.project.lessons.variants import (
+    have_same_variants,
+    starting_point,
+    student_key,
+    variant_of,
+    with_example_weights,
+)
 from annsim.project.project import Project
 from annsim.project.runs.past_runs import settings_of
 from annsim.project.values.assignment import (
@@ -61,18 +67,34 @@ def homework_draft(project: Project) -> Lesson:
     return lesson.but(assignment=assignment.but(start=starting_point(project)))
 
 
+def start_note(project: Project, draft: HomeworkAssignment) -> str:
+    """What the lecturer must know of where a draft of the project's homework starts, or ""."""
+    if (old := assignment_in(project)) is None:
+        return ""
+    if work_of(project).number:
+        return _("The start stays as it was. To change it, first clear the student number.")
+    if have_same_variants(old, draft):
+        return ""
+    return _(
+        "The start will be your changed network, data or settings. Work on the earlier file cannot "
+        "be marked with this one; to keep that start, cancel and press Restore."
+    )
+
+
 def with_new_question(assignment: HomeworkAssignment, kind: str) -> HomeworkAssignment:
     """Add a "number", "goal" or "written" question that suits the homework's start."""
     key = max((each.key for each in assignment.questions), default=0) + 1
     start = variant_of(assignment, "")
     question: Question = WrittenQuestion(key=key)
     if kind == "number":
+        if not start.network.n_units:
+            raise InputError(_("This project has no neurons, so no number to ask for."))
         output = Quantity(symbol="n", place=start.network.n_units - 1)
         question = NumberQuestion(key=key, quantity=output)
     elif kind == "goal":
         scores, subsets = scores_on_offer(start)
         if not scores:
-            raise InputError(_("This network has no targets or clusters, so no score for a goal."))
+            raise InputError(_("A goal needs targets or known classes to score the network on."))
         question = GoalQuestion.checked(key=key, score=scores[0], subset=subsets[-1])
         question = question.but(bound=0.9) if question.is_higher_better else question
     return assignment.but(questions=(*assignment.questions, question))
@@ -80,8 +102,9 @@ def with_new_question(assignment: HomeworkAssignment, kind: str) -> HomeworkAssi
 
 def for_students(project: Project) -> Project:
     """The file that every student gets. It has no answers, runs or trained weights."""
-    assignment_of(project)
-    bare = Project(lesson=project.lesson, notes=project.notes, stickies=project.stickies)
+    assignment = with_example_weights(assignment_of(project))
+    lesson = project.lesson and project.lesson.but(assignment=assignment)
+    bare = Project(lesson=lesson, notes=project.notes, stickies=project.stickies)
     return with_lesson_start(bare)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -11,13 +11,13 @@ import numpy as np
 
 from annsim.data.cells import typed_number
 from annsim.data.column import plain
-from annsim.data.dataset import Dataset
+from annsim.errors import InputError
 from annsim.homework.edits import assignment_of, work_of
 from annsim.homework.wording import question_label
 from annsim.i18n import N_, _, listing
+from annsim.project.lessons.variants import are_same_rows, have_same_variants
 from annsim.project.project import Project
 from annsim.project.values.assignment import HomeworkAssignment, NumberQuestion, WrittenQuestion
-from annsim.rules.base import Effect
 
 FlagKind = Literal["missing", "doubled", "damaged", "altered", "borrowed", "unlisted", "other"]
 FLAG_TITLES = {
@@ -31,6 +31,7 @@ FLAG_TITLES = {
 }
 SHORTEST_COPIED = 60  # bytes of UTF-8: shorter written answers can be alike by chance
 FEWEST_COPIED = 2  # wrong numbers that must all be right for one other student
+TYPED_SEEDS = 10_000  # a seed below this may well have been typed
 MOST_NAMED = 5
 
 
@@ -43,11 +44,18 @@ class Flag(NamedTuple):
     sentence: str
 
 
+class Version(NamedTuple):
+    """A copy of the homework that differs from the lecturer's."""
+
+    questions: str  # a digest of them and of the options
+    has_same_start: bool
+
+
 @dataclass(frozen=True)
 class Traits:
     """The little that is kept of a handed-in file, to compare it with the others."""
 
-    has_own_questions: bool  # whether its copy of the homework differs from the lecturer's
+    version: Version | None  # of its copy of the homework, unless that is the lecturer's
     has_own_data: bool
     given_start: str  # a digest of the start weights of the student's variant
     used_start: str  # and one of those that the file's run began from
@@ -71,14 +79,12 @@ def traits_of(
     typed = {each.key: plain(work.answer_to(each)) for each in assignment.questions}
     essays = [each.key for each in assignment.questions if isinstance(each, WrittenQuestion)]
     begun_from = run.checkpoints[0].weights if run and run.checkpoints else project.start_weights
-    is_from_start = all(stage.rule.effect is Effect.ITERATES for stage in project.recipe)
-    is_telling = assignment.varies_weights and is_from_start and project.trained
     return Traits(
-        has_own_questions=not _are_same_homework(assignment, assignment_of(project)),
-        has_own_data=not _are_same_rows(variant.dataset, project.data),
+        version=_version(assignment, assignment_of(project)),
+        has_own_data=not are_same_rows(variant.dataset, project.data),
         given_start=_digest(variant.weights.tobytes()),
         used_start="" if begun_from is None else _digest(begun_from.tobytes()),
-        trained=_digest(project.kept_weights.tobytes()) if is_telling else "",
+        trained=_trained_digest(variant, project) if assignment.varies_weights else "",
         exact=exact,
         wrong={key: number for key in wrong if (number := typed_number(typed[key])) is not None},
         written={
@@ -93,47 +99,57 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _are_same_homework(first: HomeworkAssignment, second: HomeworkAssignment) -> bool:
-    """Whether two copies agree, but for names, which follow the language, and for rounding."""
-    one, other = first.start, second.start
-    assert one is not None and other is not None
-    return (
-        first.but(start=None) == second.but(start=None)
-        and (one.recipe, one.network.sizes) == (other.recipe, other.network.sizes)
-        and _are_close(one.weights, other.weights)
-        and _are_same_rows(one.data, other.data)
-    )
+def _version(assignment: HomeworkAssignment, own: HomeworkAssignment) -> Version | None:
+    has_same_start = have_same_variants(assignment, own)
+    questions = own.but(start=None)
+    if has_same_start and questions == assignment.but(start=None):
+        return None
+    return Version(_digest(questions.model_dump_json().encode()), has_same_start)
 
 
-def _are_same_rows(given: Dataset, own: Dataset | None) -> bool:
-    """Whether two data sets have the same values, and hold the same rows out."""
-    if own is None or not np.array_equal(given.subsets, own.subsets):
-        return False
-    first, second = ([c.values for c in d.table.columns if c.is_modelled] for d in (given, own))
-    return np.array_equal(given.usable, own.usable) and _are_close(
-        np.array(first), np.array(second)
-    )
+def _trained_digest(variant: Project, project: Project) -> str:
+    """A digest of the trained weights and their seed, or "" if equal ones would mean nothing.
 
-
-def _are_close(first: np.ndarray, second: np.ndarray) -> bool:
-    return first.shape == second.shape and np.allclose(first, second, 1e-9, 1e-12, equal_nan=True)
+    Many rules end at the same weights from any start. So it takes the seed too, which is each
+    student's own, unless it is one that several may have typed.
+    """
+    is_telling = project.trained and (project.seed == variant.seed or project.seed >= TYPED_SEEDS)
+    return _digest(project.kept_weights.tobytes() + b"%d" % project.seed) if is_telling else ""
 
 
 def alterations(marked: Marked) -> Iterator[Flag]:
-    """The files whose questions or rows are not the lecturer's."""
-    is_new_version = 2 * sum(traits.has_own_questions for *_who, traits in marked) > len(marked) > 2
-    if is_new_version:
+    """The files whose questions or rows are not the lecturer's.
+
+    If most have one other version, then it is the lecturer who has changed the homework since.
+    """
+    versions = Counter(traits.version for *_who, traits in marked)
+    usual = next((each for each, n in versions.items() if 2 * n > len(marked) > 2), None)
+    if usual is not None and usual.has_same_start:
         sentence = _(
             "Most files were made from another version of this homework. They are marked by yours."
         )
         yield Flag("altered", None, None, sentence)
     for number, file, traits in marked:
-        if traits.has_own_questions and not is_new_version:
+        if traits.version is not None and not traits.version.has_same_start:
+            sentence = _("It has another start than your homework. It is marked by yours.")
+            yield Flag("altered", number, file, sentence)
+        elif traits.version not in (None, usual):
             sentence = _("Its copy of the homework was changed. It is marked by yours.")
             yield Flag("altered", number, file, sentence)
         elif traits.has_own_data:
             sentence = _("Its rows or their split were changed. It is scored on yours.")
             yield Flag("altered", number, file, sentence)
+
+
+def check_same_start(marked: Marked) -> None:
+    """Raise an `InputError` if most of a class was given another start, which no mark would fit."""
+    others = [each for *_who, each in marked if each.version and not each.version.has_same_start]
+    if 2 * len(others) > len(marked) > 2:
+        message = _(
+            "Most files start from another network, data or settings than this homework, so their "
+            "marks would be wrong. Mark them with the file that you gave out."
+        )
+        raise InputError(message)
 
 
 def borrowings(assignment: HomeworkAssignment, marked: Marked) -> Iterator[Flag]:

@@ -3,13 +3,28 @@
 from pathlib import Path
 
 from annsim.errors import InputError
-from annsim.homework.edits import assignment_of
+from annsim.homework.edits import assignment_of, work_of
 from annsim.homework.gradebook import check_gradebook_name, take_manual_marks
 from annsim.homework.hand_ins import hand_ins, read_roster
 from annsim.homework.marking import MarkedClass, mark_class
 from annsim.i18n import _
 from annsim.job_control import JobControl
 from annsim.project.project import Project
+from annsim.project.values.assignment import HomeworkAssignment
+
+
+def assignment_to_mark_by(homework: Project) -> HomeworkAssignment:
+    """The lecturer's assignment. Raises an `InputError` for any other project."""
+    assignment = assignment_of(homework)
+    if number := work_of(homework).number:
+        message = _(
+            "This is the work of {number}, who could have changed its questions. Mark with the "
+            "file that you gave out."
+        )
+        raise InputError(message.format(number=number))
+    if not assignment.questions:
+        raise InputError(_("The homework has no questions."))
+    return assignment
 
 
 def mark_folder(
@@ -24,9 +39,7 @@ def mark_folder(
 
     `own_file` is the lecturer's, which is passed over if it lies in the folder.
     """
-    assignment = assignment_of(homework)
-    if not assignment.questions:
-        raise InputError(_("The homework has no questions."))
+    assignment = assignment_to_mark_by(homework)
     if gradebook is not None:
         check_gradebook_name(gradebook)
     listed = read_roster(roster) if roster else []

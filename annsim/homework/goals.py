@@ -4,6 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
+from annsim.analysis.scores.clustering import known_classes
 from annsim.analysis.scores.metrics import metrics
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding
@@ -67,7 +68,7 @@ def goal_outcome(question: GoalQuestion, variant: Project, attempt: Project) -> 
 def scores_on_offer(project: Project) -> tuple[list[GoalScore], list[str]]:
     """The scores that a goal for this project can have, and the subsets that it has rows in."""
     targets, data = learned_targets(project), project.dataset
-    scores: list[GoalScore] = ["purity"] if cluster_layer(project) else []
+    scores: list[GoalScore] = ["purity"] if cluster_layer(project) and known_classes(data) else []
     if targets and all(isinstance(each, ClassCoding) for each in targets):
         scores = ["accuracy"]
     elif targets:

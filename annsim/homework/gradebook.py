@@ -6,13 +6,14 @@ tell the lecturer's own marks and columns from the rest, however the rows have b
 
 import io
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from annsim.data.cells import Cell, cell_text, is_blank, typed_number
 from annsim.data.readers.source import ZIP_MAGIC
 from annsim.data.readers.workbook import Workbook
-from annsim.data.writer import is_workbook, write_cell
+from annsim.data.writer import is_workbook, write_cell, write_text
 from annsim.errors import InputError
 from annsim.files import read_bytes, replacing
 from annsim.homework.flags import FLAG_TITLES, Flag
@@ -23,6 +24,9 @@ from annsim.project.lessons.variants import student_key
 
 LEGEND = "annsim"  # the name of the hidden sheet
 FIRST_MARK = 2  # the column, after the number and the name
+CENTRED = 13  # the width of a column of numbers
+MIDDLE: dict[str, object] = {"align": "center", "valign": "top"}
+HEADING = {"bold": True, "bottom": 1}
 
 
 def check_gradebook_name(path: Path) -> None:
@@ -42,17 +46,19 @@ def save_gradebook(marked: MarkedClass, path: Path) -> None:
     check_gradebook_name(path)
     packed = io.BytesIO()
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
-        marks = _add_sheet(book, _("Marks"), mark_rows(marked), [16, 16])
         n_questions = len(marked.assignment.questions)
+        widths = [16, 16, *[CENTRED] * (n_questions + 1), 22, 32]
+        marks = _add_sheet(book, _("Marks"), mark_rows(marked), widths)
         for row, student in enumerate(marked.students, 1):  # so that a total follows a typed mark
             cells = xlsxwriter.utility.xl_range(row, FIRST_MARK, row, FIRST_MARK + n_questions - 1)
             marks.write_formula(
                 row, FIRST_MARK + n_questions, f"=SUM({cells})", None, student.total
             )
-        questions = _add_sheet(book, _("Questions"), _question_rows(marked), [14, 12, 10, 12, 100])
-        questions.set_column(3, 3, 12, book.add_format({"num_format": "0%"}))
+        widths = [14, 12, CENTRED, CENTRED, 90]
+        questions = _add_sheet(book, _("Questions"), _question_rows(marked), widths)
+        questions.set_column(3, 3, CENTRED, book.add_format(MIDDLE | {"num_format": "0%"}))
         _add_sheet(book, _("Answers"), _answer_rows(marked), [16, 16, 14, 60, 50])
-        _add_sheet(book, _("Flags"), flag_rows(marked), [16, 18, 36, 100])
+        _add_sheet(book, _("Flags"), flag_rows(marked), [16, 18, 36, 90])
         _add_sheet(book, LEGEND, _legend_rows(marked), []).hide()
     if path.is_file():
         with replacing(previous_of(path)) as stream:
@@ -62,13 +68,20 @@ def save_gradebook(marked: MarkedClass, path: Path) -> None:
 
 
 def _add_sheet(book: Any, name: str, rows: Iterable[Sequence[Cell]], widths: list[int]) -> Any:
+    """A sheet that prints one page wide, with its headings on every page."""
     sheet = book.add_worksheet(name)
     sheet.freeze_panes(1, 0)
-    sheet.set_row(0, None, book.add_format({"bold": True}))
-    for row, cells in enumerate(rows):
+    sheet.repeat_rows(0)
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
+    headings, *body = rows
+    for place, heading in enumerate(headings):
+        width = widths[place] if place < len(widths) else 16
+        look = MIDDLE if width == CENTRED else {"valign": "top", "text_wrap": True}
+        sheet.set_column(place, place, width, book.add_format(look))
+        write_text(sheet, 0, place, cell_text(heading), book.add_format(look | HEADING))
+    for row, cells in enumerate(body, 1):
         for place, cell in enumerate(cells):
-            if row == 0:
-                sheet.set_column(place, place, widths[place] if place < len(widths) else 13)
             write_cell(sheet, row, place, cell)
     return sheet
 
@@ -152,10 +165,17 @@ def take_manual_marks(marked: MarkedClass, path: Path) -> None:
         return
     headings, rows, automatic = _read(marked, path)
     students = {student_key(each.number): each for each in marked.students}
+    known, seen = {*students, *(key for _role, key in automatic)}, set()
     for cells in rows:
         by_role = {role: cells.pop(heading, None) for role, heading in headings.items()}
         number, name = cell_text(by_role["number"]), cell_text(by_role["name"])
         key, manual = student_key(number), {}
+        if key not in known and not any(map(str.isdigit, key)):
+            continue  # a row of the lecturer's own, such as the means
+        if key in seen:
+            message = _("{file} lists the number {number} twice.")
+            raise InputError(message.format(file=path.name, number=number))
+        seen.add(key)
         for place, question in enumerate(marked.assignment.questions):
             cell = by_role.get(role := f"question {question.key}")
             if is_blank(cell):
@@ -167,13 +187,12 @@ def take_manual_marks(marked: MarkedClass, path: Path) -> None:
                 )
             if mark != automatic.get((role, key)):
                 manual[question.key] = mark
-        own_cells = {heading: cell for heading, cell in cells.items() if heading}
-        if key and key not in students and (manual or not all(map(is_blank, own_cells.values()))):
+        if key not in students and (manual or not all(map(is_blank, cells.values()))):
             marked.students.append(students.setdefault(key, MarkedStudent(number, name)))
             sentence = _("There is no file now, but what you had typed is kept.")
             marked.flags.append(Flag("missing", number, None, sentence))
         if key in students:
-            students[key].manual, students[key].own_cells = manual, own_cells
+            students[key].manual, students[key].own_cells = manual, cells
 
 
 def _read(
@@ -197,10 +216,17 @@ def _read(
         rows = book.read(sheet)[1]
         for top, cells in enumerate(rows):  # the lecturer may have put a title above them
             if set(headings.values()) <= set(found := list(map(cell_text, cells))):
-                return (
-                    headings,
-                    [dict(zip(found, row, strict=True)) for row in rows[top + 1 :]],
-                    automatic,
-                )
+                return headings, _by_heading(found, rows[top + 1 :]), automatic
     message = _("{file} must keep the headings {headings}, so that your marks can be read.")
     raise InputError(message.format(file=path.name, headings=listing(headings.values())))
+
+
+def _by_heading(headings: list[str], rows: Sequence[Sequence[Cell]]) -> list[dict[str, Cell]]:
+    """Each row's cells by heading. A column with none, or with a repeated one, gets its own."""
+    places: dict[str, int] = {}
+    for place, heading in enumerate(headings):
+        if heading or not all(is_blank(row[place]) for row in rows):
+            name = heading or _("Remark")
+            names = chain([name], (f"{name} {n}" for n in count(2)))
+            places[next(each for each in names if each not in places)] = place
+    return [{heading: row[place] for heading, place in places.items()} for row in rows]

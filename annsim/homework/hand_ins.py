@@ -31,7 +31,13 @@ ZIP_ERRORS = (
     EOFError,
     ValueError,
 )
-NUMBER_HEADINGS = ("学号", "學號", "student number", "student id", "student no", "matric", "id")
+NUMBER_HEADINGS = (
+    r"[学學] ?[号號]",
+    r"student ?(number|id|no)|matric",
+    r"\bid\b",
+)  # the best first
+QUOTED = re.compile(r"^(?:'|=\")|\"$")  # as exports write a number to keep its zeros
+ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 NAME_HEADING = re.compile(
     r"(学生|學生)?(姓 ?名|名字)|((first|last|given|family|full|student) ?|sur)?name"
 )
@@ -115,30 +121,39 @@ def _name_of(entry: zipfile.ZipInfo) -> str:
 def read_roster(path: Path) -> list[tuple[str, str]]:
     """The number and the name of each student in a table, as text."""
     body, _used = DataFile.open(path).cells(ReadOptions(transpose=False), skips_totals=False)
-    columns = [[cell_text(cell) for cell in column] for column in body.columns]
+    columns = [[QUOTED.sub("", cell_text(cell)) for cell in column] for column in body.columns]
     headings = [plain(name).replace("_", " ") for name in body.names]
     with_digits = [at for at, cells in enumerate(columns) if _are_student_numbers(cells)]
-    named = [at for word in NUMBER_HEADINGS for at in with_digits if word in headings[at]]
-    if not with_digits or (len(with_digits) > 1 and not named):
-        message = _("Which column of {file} has the students' numbers? Head it Student number.")
+    named = ([at for at, it in enumerate(headings) if re.search(h, it)] for h in NUMBER_HEADINGS)
+    candidates = next(filter(None, named), with_digits)
+    if len(candidates) != 1:
+        message = _("Which one column of {file} has the students' numbers? Head it Student number.")
         raise InputError(message.format(file=path.name))
-    numbers = columns[(named or with_digits)[0]]
-    others = [at for at, cells in enumerate(columns) if cells is not numbers]
+    (chosen,) = candidates
+    others = [at for at in range(len(columns)) if at != chosen]
     headed = [at for at in others if NAME_HEADING.fullmatch(headings[at])]
-    in_words = [at for at in others if at not in with_digits]
+    in_words = [at for at in others if at not in with_digits and _mostly_differ(columns[at])]
     parts = [columns[at] for at in headed or in_words[:1]]  # such as a first and a last name
     students: dict[str, tuple[str, str]] = {}
-    for row, number in enumerate(numbers):
+    for row, number in enumerate(columns[chosen]):
+        if not number or (chosen in with_digits and not any(map(str.isdigit, number))):
+            continue  # such as a total, or a line for a signature
+        if ROUNDED.fullmatch(number):
+            message = _("A spreadsheet has rounded the number {number} in {file}; type it as text.")
+            raise InputError(message.format(file=path.name, number=number))
         if student_key(number) in students:
             message = _("{file} lists the number {number} twice.")
             raise InputError(message.format(file=path.name, number=number))
-        if number:
-            students[student_key(number)] = number, " ".join(part[row] for part in parts).strip()
+        students[student_key(number)] = number, " ".join(part[row] for part in parts).strip()
     return list(students.values())
 
 
 def _are_student_numbers(cells: list[str]) -> bool:
-    """Whether the cells have digits and mostly differ. A count of the rows, 1, 2, 3, also has."""
+    """Whether the cells mostly have digits and differ. A count of the rows, 1, 2, 3, also does."""
     filled = [cell for cell in cells if cell]
-    has_digits = all(any(map(str.isdigit, cell)) and "@" not in cell for cell in filled)
-    return bool(filled) and has_digits and 2 * len(set(filled)) > len(filled)
+    numbers = [cell for cell in filled if any(map(str.isdigit, cell)) and "@" not in cell]
+    return 2 * len(numbers) > len(filled) and _mostly_differ(numbers)
+
+
+def _mostly_differ(cells: list[str]) -> bool:
+    return 2 * len(set(cells)) > len(cells)

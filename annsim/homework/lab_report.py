@@ -1,10 +1,15 @@
 """A student's lab report, for Word. Whatever is analysis in it is the student's own."""
 
 import base64
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from docx.image.exceptions import InvalidImageStreamError, UnexpectedEndOfFileError
+from docx.image.image import Image
+
+from annsim.errors import InputError
 from annsim.export.expression.computation import MAKER
 from annsim.export.report.blocks import (
     Block,
@@ -25,7 +30,7 @@ from annsim.formatting import short_number
 from annsim.homework.edits import assignment_of, settings_text, work_of
 from annsim.homework.goals import goal_outcome
 from annsim.homework.wording import question_label, task_text
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.lessons.variants import variant_of
 from annsim.project.project import Project
 from annsim.project.values.assignment import GoalQuestion, StudentWork
@@ -80,32 +85,38 @@ def _answers(project: Project) -> Iterator[Block]:
 
 
 def _runs(project: Project) -> ReportTable:
-    """The run behind each figure, and the one that is handed in."""
+    """Each run once, with the figures that show it and whether it is the one handed in."""
     run, measure = project.run, project.stage.rule.measure.title
-    runs = [
-        (figure_label(number), each.network, each.settings, each.epoch, each.measure, each.error)
-        for number, each in enumerate(work_of(project).records, 1)
-    ]
+    uses: dict[tuple[str, str, int, str, float | None], list[str]] = defaultdict(list)
+    for number, each in enumerate(work_of(project).records, 1):
+        shown = each.network, each.settings, each.epoch, each.measure, each.error
+        uses[shown].append(figure_label(number))
     own = project.network.sizes, settings_text(project), project.epoch
-    runs.append((_("Handed in"), *own, measure, run.error if run else None))
+    uses[(*own, measure, run.error if run else None)].append(_("Handed in"))
     return ReportTable(
         _("The runs"),
-        [_("run"), _("network"), _("rule and settings"), _("epoch"), _("result")],
+        [_("used for"), _("network"), _("rule and settings"), _("epoch"), _("result")],
         [
             [
-                name,
+                listing(names),
                 network,
                 settings,
                 f"{epoch:,}",
                 "" if error is None else f"{title} {short_number(error)}",
             ]
-            for name, network, settings, epoch, title, error in runs
+            for (network, settings, epoch, title, error), names in uses.items()
         ],
         n_text_columns=3,
     )
 
 
 def _figures(work: StudentWork) -> Iterator[Block]:
-    for record in work.records:
+    for number, record in enumerate(work.records, 1):
         caption = _("{title} ({network}, {settings}, at epoch {epoch:,})").format(**record.fields())
-        yield ReportFigure(caption, ReportImage("png", base64.b64decode(record.png)))
+        try:
+            png = base64.b64decode(record.png)
+            Image.from_blob(png)
+        except (ValueError, InvalidImageStreamError, UnexpectedEndOfFileError):
+            message = _("{figure} is damaged, so there is no report; remove it, and hand in again.")
+            raise InputError(message.format(figure=figure_label(number))) from None
+        yield ReportFigure(caption, ReportImage("png", png))

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from annsim.data.column import plain
 from annsim.errors import InputError
 from annsim.homework.edits import assignment_in, work_of
-from annsim.homework.flags import Flag, Traits, alterations, borrowings, traits_of
+from annsim.homework.flags import Flag, Traits, alterations, borrowings, check_same_start, traits_of
 from annsim.homework.goals import goal_outcome
 from annsim.homework.hand_ins import HandIn
 from annsim.homework.numbers import WorkedSteps, is_right
@@ -61,10 +62,10 @@ class MarkedClass:
         return [flag for flag in self.flags if flag.number == student.number]
 
     def pass_rate(self, question: AnyQuestion) -> float | None:
-        """Of those who handed in and have a mark for it, the share with half its points or more."""
+        """Of those who handed in, the share with half its points or more, once all are marked."""
         marks = [each.marks.get(question.key) for each in self.students if each.file]
         given = [mark >= PASS_SHARE * question.points for mark in marks if mark is not None]
-        return sum(given) / len(given) if given else None
+        return sum(given) / len(given) if given and None not in marks else None
 
     def as_json(self) -> dict[str, Any]:
         questions = self.assignment.questions
@@ -108,11 +109,17 @@ def mark_class(
         raise InputError(_("There is no .annsim file there, so there is nothing to mark."))
 
     listed = {student_key(number): MarkedStudent(number, name) for number, name in roster}
+    listed_names = {plain(name) for _number, name in roster if name}
     students, flags, traits = dict(listed), [], []
     for key in sorted(by_student, key=lambda key: (len(key), key)):
-        student, own_traits = max(by_student[key], key=lambda each: each[0].total)
+        student, own_traits = max(by_student[key], key=lambda each: _worth(each[0]))
         if known := listed.get(key):
             student.number = max(known.number, student.number, key=len)  # with its leading zeros
+            name = plain(student.name)
+            if name != plain(known.name) and name in listed_names:
+                sentence = _("It has the name {name}, which the roster gives another number.")
+                sentence = sentence.format(name=student.name)
+                flags.append(Flag("unlisted", student.number, student.file, sentence))
             student.name = known.name or student.name
         elif roster:
             sentence = _("The number {number} is not on the roster.").format(number=student.number)
@@ -121,6 +128,7 @@ def mark_class(
             flags.append(_doubled(student, [each.file for each, _traits in by_student[key]]))
         students[key] = student
         traits.append((student.number, student.file, own_traits))
+    check_same_start(traits)
     flags += [_attributed(flag, students) for flag in unread]
     flagged = {flag.number for flag in flags}
     for student in students.values():
@@ -164,6 +172,11 @@ def _mark_file(
             student.automatic[key] = 0.0
     wrong = {key for key in exact if not student.automatic[key]}
     return student, traits_of(assignment, steps.start, project, exact, wrong)
+
+
+def _worth(student: MarkedStudent) -> tuple[float, int]:
+    """How a student's files are ranked: by their points, and then by how much is written."""
+    return student.total, sum(map(len, student.answers.values()))
 
 
 def _doubled(student: MarkedStudent, files: list[str]) -> Flag:

@@ -12,7 +12,7 @@ from annsim.analysis.step.ready import ready_to_step
 from annsim.analysis.step.states import StateStep, next_state_step
 from annsim.analysis.step.table import has_state_table
 from annsim.analysis.step.weights import WeightStep, next_step
-from annsim.data.cells import typed_number
+from annsim.data.cells import DecimalMark, parse_number
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.values.assignment import NeuronSymbol, NumberQuestion, Quantity, WeightSymbol
@@ -90,6 +90,16 @@ def is_within(question: NumberQuestion, answer: float, exact: float) -> bool:
 
 def is_right(question: NumberQuestion, typed: str, steps: WorkedSteps) -> bool:
     """Whether the text that a student typed is the right number for the student's variant."""
-    if (answer := typed_number(typed)) is None:
-        return False
-    return any(is_within(question, answer, each) for each in steps.right_answers(question.quantity))
+    return any(
+        is_within(question, answer, exact)
+        for answer in readings_of(typed)
+        for exact in steps.right_answers(question.quantity)
+    )
+
+
+def readings_of(typed: str) -> list[float]:
+    """The numbers that an answer can mean: 1,234 has two. A Chinese keyboard's point is 。"""
+    marks: tuple[DecimalMark, ...] = ".", ","
+    found = (parse_number(typed.replace("。", "."), mark) for mark in marks)
+    readings = [number for number in found if number is not None]
+    return readings if "," in typed else readings[:1]

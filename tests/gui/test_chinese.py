@@ -40,6 +40,7 @@ from annsim.rules.registry import RULES
 from annsim.rules.stop import Stop
 from annsim.studies.response import predicted_title
 from annsim.studies.runner.summaries import score_of
+from tests.gui.homework_tour import parts_of_homework
 from tests.gui.pages.data_tour import parts_of_the_page
 from tests.gui.pages.results_tour import parts_of_results
 from tests.support import wavy_project
@@ -173,6 +174,13 @@ def test_every_menu_and_every_dialog_is_in_chinese(chinese, start_annsim, names)
     left |= english_in(window, names, project)
     assert not left, "\n".join(left)
     assert opened >= {"race", "compare_runs", "notes", "help"}
+
+
+def test_a_homework_and_its_dialogs_are_in_chinese(chinese, start_annsim, names, tmp_path):
+    user, left = start_annsim(), set()
+    for part in parts_of_homework(user, tmp_path):
+        left |= english_in(part, names, user.project)
+    assert not left, "\n".join(left)
 
 
 def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsim, names):

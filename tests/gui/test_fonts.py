@@ -27,6 +27,7 @@ from annsim.project.runs.precompile import compile_job
 from annsim.project.templates.registry import TEMPLATES
 from tests.fonts import NARROW_FONT, WIDE_FONT
 from tests.gui.clipping import clipped_text
+from tests.gui.homework_tour import parts_of_homework
 from tests.gui.pages.data_tour import parts_of_the_page
 from tests.gui.pages.results_tour import parts_of_results
 from tests.support import wavy_project
@@ -155,6 +156,11 @@ def test_the_start_page_the_panels_and_the_dialogs_show_all_their_text(user):
         user.settle()
         clipped |= set(clipped_text(dialog))
         dialog.reject()
+    assert not clipped, "\n".join(sorted(clipped))
+
+
+def test_a_homework_and_its_dialogs_show_all_their_text(user, tmp_path):
+    clipped = {text for part in parts_of_homework(user, tmp_path) for text in clipped_text(part)}
     assert not clipped, "\n".join(sorted(clipped))
 
 

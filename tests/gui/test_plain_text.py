@@ -32,6 +32,7 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.fitting.fit import build
 from annsim.studies.run import study, with_study
 from tests.robustness.families import project_of
+from tests.gui.homework_tour import parts_of_homework
 from tests.support import wavy_project
 
 # Short, since long names are cut. Taken for markup or for a shortcut, each loses some letters.
@@ -203,6 +204,13 @@ def test_names_stay_plain_text_in_dialogs_and_messages(start_annsim):
             dialog.reject()
     reader.read(window)
     assert reader.spoiled == set() and reader.n_seen > 30
+
+
+def test_names_and_answers_stay_plain_text_in_a_homework(start_annsim, tmp_path):
+    user, reader = start_annsim(), Reader()
+    for part in parts_of_homework(user, tmp_path, hostile("typed"), with_hostile_names):
+        reader.read(part)
+    assert reader.spoiled == set() and reader.n_seen > 10
 
 
 def test_names_stay_plain_text_while_a_file_is_read(start_annsim, tmp_path):

@@ -13,7 +13,10 @@ from annsim.data.writer import save_rows
 from annsim.homework import edits
 from annsim.homework.hand_ins import read_roster
 from annsim.i18n import set_language
-from tests.homework.classroom import LAB, begun, finished, make_class, number_of
+from annsim.project.edits import setup
+from annsim.project.project import Project
+from annsim.project.values.assignment import StudentWork
+from tests.homework.classroom import LAB, answered, begun, finished, make_class, number_of, tampered
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +69,7 @@ def test_a_class_of_sixty_gets_exactly_the_expected_gradebook(classroom, tmp_pat
     ]
     assert [row[:9] for row in sheets["Marks"][1:]] == expected
     rates = [row[3] for row in sheets["Questions"][1:]]
-    assert rates == pytest.approx([52 / 57, 52 / 57, 52 / 57, 53 / 57, 53 / 57, 0])
+    assert rates == pytest.approx([52 / 57, 52 / 57, 52 / 57, 53 / 57, 53 / 57, ""])
 
 
 def test_a_zip_of_zips_is_marked_like_the_folder(classroom, tmp_path):
@@ -117,6 +120,83 @@ def test_a_second_marking_keeps_what_the_lecturer_typed(few, tmp_path):
     assert [row[-1] for row in sheets_of(book)["Marks"]] == ["Comment", "late", "", ""]
 
 
+def test_a_comment_with_no_heading_is_kept_and_a_row_of_means_is_no_student(few, tmp_path):
+    annsim.mark(LAB, few, book := tmp_path / "marks.xlsx")
+
+    def add_own(rows):
+        rows[2].append("See me")
+        rows.append(["Mean", "", 1, 1, 2, 2, 2, "#DIV/0!"])
+
+    edit_gradebook(book, add_own)
+    assert len(annsim.mark(LAB, few, book)["students"]) == 3
+    assert [row[-1] for row in sheets_of(book)["Marks"]] == ["Remark", "", "See me", ""]
+    edit_gradebook(book, lambda rows: rows.append(rows[1]))
+    with pytest.raises(annsim.InputError, match="twice"):
+        annsim.mark(LAB, few, book)
+
+
+def flags_in(found):
+    return [(flag["kind"], flag["number"]) for flag in found["flags"]]
+
+
+@pytest.mark.parametrize("lab", ["lab-adaline", "lab-competitive"])
+def test_honest_students_who_end_at_the_same_weights_are_not_accused(lab, tmp_path):
+    given, ends = annsim.load(lab), set()
+    for number in map(str, range(1, 41)):
+        trained = edits.with_student(given, number, "").train()
+        trained.save(tmp_path / f"{number}.annsim")
+        ends.add(trained.weights.tobytes())
+    assert len(ends) < 40 and flags_in(annsim.mark(lab, tmp_path)) == []
+
+
+def test_of_two_files_with_equal_points_the_one_with_the_essay_is_marked(tmp_path):
+    done = finished("5")
+    answered(done, [*done.work.answers.values()][:5] + [""]).save(tmp_path / "a.annsim")
+    done.save(tmp_path / "b.annsim")
+    assert annsim.mark(LAB, tmp_path)["students"][0]["file"] == "b.annsim"
+
+
+def test_a_classmate_s_number_under_one_s_own_name_is_flagged(tmp_path):
+    begun("1", "Bo").save(tmp_path / "a.annsim")
+    begun("3", "Chen Wei").save(tmp_path / "b.annsim")
+    save_rows(tmp_path / "r.csv", [["ID", "Name"], ["1", "Ann"], ["2", "Bo"], ["3", "陈伟"]])
+    found = annsim.mark(LAB, tmp_path, roster=tmp_path / "r.csv")
+    assert flags_in(found) == [("unlisted", "1"), ("missing", "2")]
+
+
+def test_a_class_is_not_marked_by_a_student_s_file_or_from_another_start(few):
+    with pytest.raises(annsim.InputError, match="work of 00240013"):
+        annsim.mark(min(few.iterdir()), few)
+    changed = setup.with_settings(annsim.load(LAB), {"lr": 0.2})
+    lesson = edits.homework_draft(changed)
+    assert "cannot be marked" in edits.start_note(changed, lesson.assignment)
+    with pytest.raises(annsim.InputError, match="marks would be wrong"):
+        annsim.mark(changed.but(lesson=lesson), few)
+
+
+def test_a_homework_that_is_saved_again_in_another_language_has_the_same_start(few):
+    set_language("zh_CN")
+    try:
+        trained = annsim.load(LAB).train(epochs=3)
+    finally:
+        set_language("en")
+    lesson = edits.homework_draft(trained)
+    assert edits.start_note(trained, lesson.assignment) == ""
+    assert flags_in(annsim.mark(edits.for_students(trained.but(lesson=lesson)), few)) == []
+
+
+def test_a_hand_in_of_any_other_kind_of_project_stops_nothing(tmp_path):
+    given = annsim.load("lab-generalisation")  # whose goal allows any rule and size
+    others = ["hopfield-memory", "lab-competitive", "lab-perceptron", "control-pid", "elman-memory"]
+    others += ["simulated-annealing", "bam"]
+    projects = [Project(), given.but(data=None), *map(annsim.load, others)]
+    for number, project in enumerate(projects, 1):
+        own = project.but(lesson=given.lesson, work=StudentWork(number=str(number)))
+        own.save(tmp_path / f"{number}.annsim")
+    found = annsim.mark(given, tmp_path)
+    assert [each["total"] for each in found["students"]] == [0] * len(projects)
+
+
 def test_a_workbook_that_is_not_this_gradebook_is_left_alone(few, tmp_path):
     save_rows(tmp_path / "own.xlsx", [["x"], [1.0]])
     annsim.mark(LAB, few, tmp_path / "marks.xlsx")
@@ -144,6 +224,10 @@ def test_a_lecturer_who_widens_a_tolerance_afterwards_accuses_nobody(few):
     assert [flag["number"] for flag in found["flags"]] == [None]
     assert [each["marks"] for each in found["students"]] == [[1, 2, 2, 2, None, 1]] * 3
 
+    tampered(min(few.iterdir()), lambda it: it["lesson"]["assignment"]["questions"].pop())
+    found = annsim.mark(homework.but(lesson=homework.lesson.but(assignment=assignment)), few)
+    assert flags_in(found) == [("altered", None), ("altered", number_of(13))]
+
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
@@ -154,6 +238,8 @@ def test_a_lecturer_who_widens_a_tolerance_afterwards_accuses_nobody(few):
             "utf-8-sig",
         ),
         ("Name;E-mail;Student ID\r\n张三;a1@x.edu;0012\r\n李四;b2@x.edu;0345\r\n;;\r\n", "utf-16"),
+        ("序号,学 号,姓 名\n1,0012,张三\n2,0345,李四\n,任课教师签名：,\n", "utf-8"),
+        ('学号,姓名\n\'0012,张三\n="0345",李四\n合计,2人\n', "utf-8"),
         ("0012\t张三\n0345\t李四\n", "utf-8"),
     ],
 )
@@ -164,7 +250,13 @@ def test_a_roster_is_read_as_people_save_it(tmp_path, text, encoding):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("a,b,who\n1,20,x\n2,30,y\n", "Which column"), ("id,name\n1,a\n2,b\n01,c\n", "twice")],
+    [
+        ("a,b,who\n1,20,x\n2,30,y\n", "Which one column"),
+        ("学号,姓名,学号,姓名\n01,a,03,c\n02,b,04,d\n", "Which one column"),
+        ("Candidate,Midterm,Name\n1001,71,a\n1002,82,b\n", "Which one column"),
+        ("id,name\n1,a\n2,b\n01,c\n", "twice"),
+        ("学号,姓名\n2.02301E+11,a\n2.02302E+11,b\n", "rounded"),
+    ],
 )
 def test_an_unclear_roster_is_refused(tmp_path, text, cause):
     (tmp_path / "roster.csv").write_text(text)

@@ -13,14 +13,15 @@ from annsim.homework import edits
 from annsim.homework.fairness import try_variants
 from annsim.homework.goals import goal_outcome
 from annsim.homework.lab_report import save_lab_report
-from annsim.homework.numbers import WorkedSteps, is_right
+from annsim.homework.numbers import WorkedSteps, is_right, readings_of
+from annsim.homework.unfinished import unfinished_work
 from annsim.project.edits import setup
 from annsim.project.lessons import catalogue
 from annsim.project.lessons.experiments import with_lesson_start
 from annsim.project.lessons.variants import variant_of
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.assignment import GoalQuestion, NumberQuestion, Quantity
-from tests.homework.classroom import LAB, begun, by_hand, finished
+from tests.homework.classroom import LAB, answered, begun, by_hand, finished
 
 LABS = [name for name, lesson in catalogue.lessons().items() if lesson.assignment]
 
@@ -141,7 +142,46 @@ def test_a_ready_lab_is_fair(lab):
 
 def test_the_file_for_students_holds_no_answers_and_no_training(tmp_path):
     edits.for_students(finished("5")).save(tmp_path / "a.annsim")
-    assert annsim.load(tmp_path / "a.annsim") == catalogue.open_lesson(LAB)
+    assert annsim.load(tmp_path / "a.annsim") == edits.for_students(catalogue.open_lesson(LAB))
+
+
+def test_a_solution_that_the_lecturer_starts_from_is_not_given_out():
+    solved = finished("5").weights
+    project = setup.with_weights(catalogue.open_lesson(LAB), solved)
+    given = edits.for_students(project.but(lesson=edits.homework_draft(project)))
+    assert not set(solved) & {*given.weights, *edits.assignment_of(given).start.weights}
+    assert np.array_equal(edits.with_student(given, "7", "").weights, begun("7").weights)
+
+
+@pytest.mark.parametrize(
+    ("typed", "numbers"),
+    [("0。25", [0.25]), ("−1,234", [-1234, -1.234]), ("1.234", [1.234]), ("nan", [])],
+)
+def test_an_answer_is_read_as_its_keyboard_types_it(typed, numbers):
+    assert readings_of(typed) == numbers
+
+
+def test_a_student_hears_of_what_would_earn_nothing():
+    done = finished("5")
+    assert unfinished_work(done) == []
+    unanswered, unmet = unfinished_work(with_lesson_start(answered(done, ["x", 1, ""])))
+    assert unanswered == "Not answered: Question 1, Question 3."
+    assert unmet.startswith("Question 5. Not yet")
+
+
+@pytest.mark.parametrize(
+    ("lesson", "kind"), [("simulated-annealing", "number"), ("lab-competitive", "goal")]
+)
+def test_a_question_that_the_project_cannot_answer_is_refused(lesson, kind):
+    draft = edits.homework_draft(catalogue.open_lesson(lesson))
+    with pytest.raises(annsim.InputError):
+        edits.with_new_question(draft.assignment, kind)
+
+
+@pytest.mark.parametrize("png", ["iVBORw0KGgoA", "iVBORw0KGgoAAAA"])
+def test_a_damaged_figure_is_named(png, tmp_path):
+    with pytest.raises(annsim.InputError, match="1 is damaged"):
+        save_lab_report(edits.with_record(begun("5"), "Fit", png), tmp_path / "a.annsim")
 
 
 def test_restore_and_a_template_keep_the_answers():
@@ -167,7 +207,7 @@ def test_the_lab_report_has_the_student_s_own_words_and_is_never_written_over(tm
     headings = [each.text for each in report.paragraphs if each.style.name == "Heading 1"]
     assert headings == ["Aim", "Principle", "Questions and answers", "Results", "Analysis"]
     assert texts[-1] == "# not a heading <b>" and "张三" in texts[2] and "007" in texts[3]
-    assert len(report.inline_shapes) == 1 and len(report.tables[0].rows) == 3
+    assert len(report.inline_shapes) == 1 and len(report.tables[0].rows) == 2
 
     assert save_lab_report(work, tmp_path / "007.annsim") == path
     report.add_paragraph("More of my own")

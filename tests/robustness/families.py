@@ -16,6 +16,7 @@ from annsim.project.runs import past_runs
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.bench_sources import open_bench
+from tests.homework.classroom import finished
 from tests.rules.control.benches import DELAYED
 
 MOST_ROWS = 60
@@ -67,6 +68,10 @@ def lesson():
     return catalogue.open_lesson("bp-by-hand").train(epochs=2).but(stickies=(sticky,), **notes)
 
 
+def homework():
+    return finished("0042")
+
+
 def paused():
     """Inside an epoch, with a momentum and a shuffled order to remember."""
     project = annsim.fit(mixed_table(), "kind", hidden=3, rule="adam", epochs=2, batch_size=8)
@@ -93,7 +98,7 @@ def control_of_model():
     return _part_way({"model": model, "steps": 60}, "predictive")
 
 
-BUILDERS = {each.__name__: each for each in (feedforward, automatic, lesson, paused)}
+BUILDERS = {each.__name__: each for each in (feedforward, automatic, lesson, homework, paused)}
 ON_A_BENCH = {each.__name__: each for each in (control, control_of_model)}
 TEMPLATE_OF = {
     "single_layer": "perceptron",

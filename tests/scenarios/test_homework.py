@@ -59,6 +59,10 @@ def test_a_student_hands_in_a_file_and_a_report_that_earn_full_marks(start_annsi
     user.settle()
     assert "covers the arithmetic" in user.window.view_area.views["arithmetic"].caption.text()
     assert panel.outcomes[5].text().startswith("Not yet")
+    user.click(panel.hand_in)
+    user.settle()
+    assert user.dialog(QMessageBox).text().startswith("Question 5. Not yet")
+    user.click_button(user.dialog(QMessageBox), "Cancel")
 
     user.window.view_area.show_tab("curve")
     user.click(user.window.toolbar.train)
@@ -78,9 +82,15 @@ def test_the_lecturer_reads_the_written_answers_in_turn(start_annsim, tmp_path):
     (folder := tmp_path / "class").mkdir()
     for number in ("01", "02"):
         finished(number).save(folder / f"{number}.annsim")
-    user = start_annsim(open_lesson(LAB))
+    open_lesson(LAB).save(tmp_path / "given.annsim")
+    user = start_annsim(finished("03"))  # which is never marked by
+    user.window.show_start_page()
     user.window.commands["mark_homework"].trigger()
     dialog = user.dialog(MarkingDialog)
+    assert "file that you gave out" in dialog.advice.text()
+    user.click_button(dialog, "Open…")
+    user.give_file(tmp_path / "given.annsim")
+    user.settle()
     user.click_button(dialog, "A folder…")
     user.give_file(folder)
     user.wait_until(lambda: dialog.marked)
@@ -92,7 +102,20 @@ def test_the_lecturer_reads_the_written_answers_in_turn(start_annsim, tmp_path):
     assert page.who.text().startswith("02")
     QTest.keyClicks(page.mark, "0")
     QTest.keyClick(page.mark, Qt.Key.Key_Return)
-    user.click(dialog.accept_button)
+    dialog.choose("roster", tmp_path / "absent.csv")
+    user.settle()
+    assert "absent.csv" in dialog.problem.text() and dialog.accept_button.isEnabled()
+    dialog.choose("work", tmp_path / "another class")
+    user.click_button(user.dialog(QMessageBox), "Save")
+    user.wait_until((tmp_path / "class-Marks.xlsx").exists)
     user.settle()
     again = annsim.mark(LAB, folder, tmp_path / "class-Marks.xlsx")
     assert [each["total"] for each in again["students"]] == [9.5, 8]
+
+
+def test_an_answer_that_is_typed_during_a_fit_is_kept(start_annsim):
+    user = start_annsim(edits.with_student(open_lesson("lab-rbf"), "7", "Ann"))
+    user.window.commands["fit_data"].trigger()
+    QTest.keyClicks(user.window.lesson_panel.homework.boxes[2], "Too narrow.")
+    user.qtbot.waitUntil(lambda: user.project.trained, timeout=240_000)
+    assert user.project.work.answers == {"2": "Too narrow."} and edits.assignment_in(user.project)

@@ -16,6 +16,7 @@ from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import new_menu
 from annsim.homework import edits
+from annsim.homework.unfinished import unfinished_work
 from annsim.i18n import N_, _
 
 if TYPE_CHECKING:
@@ -67,7 +68,16 @@ def _hand_in(window: "MainWindow") -> None:
         dialogs.tell(window, _("Type your number and your name first."))
         return
     document.stop_all()
-    window.files.save_as(partial(_write_report, window), f"{work.number}-{work.name}")
+    project, name = document.full_project, f"{work.number}-{work.name}"
+    save = partial(window.files.save_as, partial(_write_report, window), name)
+
+    def warn(sentences: list[str]) -> None:
+        if sentences:
+            dialogs.ask(window, "\n".join(sentences), {_("Hand in anyway"): save})
+        else:
+            save()
+
+    document.jobs.start(partial(unfinished_work, project), warn, needs=model_kernels(project))
 
 
 def _write_report(window: "MainWindow") -> None:
@@ -90,11 +100,9 @@ GROUPS = (
     Group(
         LESSONS,
         30,
-        [
-            Action("set_homework", N_("Set homework…"), _set, enabled=lambda d: d.project.data),
-            Action("mark_homework", N_("Mark homework…"), _mark, enabled=_is_homework),
-        ],
+        [Action("set_homework", N_("Set homework…"), _set, enabled=lambda d: d.project.data)],
     ),
+    Group(LESSONS, 35, [Action("mark_homework", N_("Mark homework…"), _mark)], at_start=True),
     Group(
         LESSONS,
         40,

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLabel, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
-from annsim.data.cells import typed_number
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import ViewUpdater, model_kernels
 from annsim.gui.system import theme
@@ -24,6 +23,7 @@ from annsim.gui.widgets.basic import (
 from annsim.gui.widgets.markdown import MarkdownView
 from annsim.homework import edits
 from annsim.homework.goals import GoalOutcome, goal_outcome
+from annsim.homework.numbers import readings_of
 from annsim.homework.wording import points_text, question_label, task_text
 from annsim.i18n import _
 from annsim.project.lessons.variants import variant_of
@@ -140,7 +140,7 @@ class HomeworkPanel(QWidget):
         for box in self.boxes.values():
             box.setEnabled(bool(work.number))
             if isinstance(box, QLineEdit):
-                restyle(box, "alarm" if box.text() and typed_number(box.text()) is None else "")
+                restyle(box, "alarm" if box.text() and not readings_of(box.text()) else "")
         if work.records is not self._records:
             self._records = work.records
             self.figures.hold(
@@ -159,6 +159,7 @@ class HomeworkPanel(QWidget):
         goals = [each for each in self._assignment.questions if isinstance(each, GoalQuestion)]
         if not goals or self._document.training.is_running:
             return {}
+        project = self._document.rewind.full_project or project  # which is what is saved
         variant = variant_of(self._assignment, edits.work_of(project).number)
         return {goal.key: goal_outcome(goal, variant, project) for goal in goals}
 

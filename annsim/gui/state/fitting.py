@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from annsim.analysis.summary import ModelLines
 
 # What the user may change while a job runs, and the job's result must not take back.
-UNTOUCHED_FIELDS = ("notes", "stickies", "views", "studies", "past_runs")
+UNTOUCHED_FIELDS = ("lesson", "work", "notes", "stickies", "views", "studies", "past_runs")
 
 # The functions of `annsim.studies.fitting` are imported late, as they would delay the start.
 

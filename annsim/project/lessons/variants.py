@@ -15,6 +15,7 @@ from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.values.assignment import HomeworkAssignment, StartingPoint
 
+EXAMPLE = "example"  # stands for a student's number, where any variant will do
 TENTHS = np.array([tenths / 10 for tenths in range(-9, 10) if tenths])
 MOVES_IN_RANGE = 10  # a value moves by the largest power of ten that fits this often in its range
 
@@ -46,6 +47,57 @@ def variant_of(assignment: HomeworkAssignment, number: str) -> Project:
         seed = int(_draws(f"{source}/seed", 1, 10**6)[0])
         project = setup.with_weights(project.but(seed=seed), _varied_weights(start, source))
     return project
+
+
+def with_example_weights(assignment: HomeworkAssignment) -> HomeworkAssignment:
+    """The same variants, without those of the lecturer's weights that no student starts from.
+
+    They may be a solution, if they were kept from some training.
+    """
+    start = assignment.start
+    if start is None or not assignment.varies_weights:
+        return assignment
+    return assignment.but(start=start.but(weights=variant_of(assignment, EXAMPLE).weights))
+
+
+def have_same_variants(first: HomeworkAssignment, second: HomeworkAssignment) -> bool:
+    """Whether two homeworks give every student the same start, but for names and rounding."""
+    one, other = first.start, second.start
+    assert one is not None and other is not None
+    given = [
+        (each.key, each.varies_weights, each.varies_data, it.recipe, _wiring(it), it.weights.size)
+        for each, it in ((first, one), (second, other))
+    ]
+    if given[0] != given[1] or not are_same_rows(one.data, other.data):
+        return False
+    if first.varies_weights:
+        return _are_close(_varied_weights(one, ""), _varied_weights(other, ""))
+    return one.seed == other.seed and _are_close(one.weights, other.weights)
+
+
+def _wiring(start: StartingPoint) -> list[object]:
+    """The network's layers and links, with no names or positions, and the data's scaling."""
+    layers = [each.but(name="layer", position=(0, 0)) for each in start.network.layers]
+    places = {each.name: place for place, each in enumerate(start.network.layers)}
+    links = [
+        each.but(source=str(places[each.source]), target=str(places[each.target]))
+        for each in start.network.links
+    ]
+    return [layers, links, start.data.scaling]
+
+
+def are_same_rows(given: Dataset, own: Dataset | None) -> bool:
+    """Whether two data sets have the same values, and hold the same rows out."""
+    if own is None or not np.array_equal(given.subsets, own.subsets):
+        return False
+    first, second = ([c.values for c in d.table.columns if c.is_modelled] for d in (given, own))
+    return np.array_equal(given.usable, own.usable) and _are_close(
+        np.array(first), np.array(second)
+    )
+
+
+def _are_close(first: np.ndarray, second: np.ndarray) -> bool:
+    return first.shape == second.shape and np.allclose(first, second, 1e-9, 1e-12, equal_nan=True)
 
 
 def _draws(source: str, count: int, n_choices: int) -> np.ndarray:

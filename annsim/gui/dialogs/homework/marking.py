@@ -7,9 +7,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
 
 from annsim.data.cells import cell_text, typed_number
+from annsim.errors import InputError
 from annsim.formatting import percent
 from annsim.gui.dialogs.homework.written_answers import WrittenAnswers
-from annsim.gui.files.projects import data_kinds
+from annsim.gui.files.projects import data_kinds, project_kinds
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.system import theme
@@ -18,31 +19,38 @@ from annsim.gui.widgets.basic import ShortLabel, button, column, label, row
 from annsim.gui.widgets.tables.model import LEFT, CellStyle
 from annsim.gui.widgets.tables.view import TextTable
 from annsim.homework import gradebook
-from annsim.homework.folder import mark_folder
+from annsim.homework.edits import assignment_in, work_of
+from annsim.homework.folder import assignment_to_mark_by, mark_folder
 from annsim.homework.marking import MarkedClass, MarkedStudent
 from annsim.i18n import _
+from annsim.project import file
 from annsim.project.lessons.variants import student_key
+from annsim.project.project import Project
 from annsim.project.values.assignment import AnyQuestion
+from annsim.project.values.words import in_current_language
+
+CHOICES = "homework", "work", "roster", "gradebook"
 
 
 class MarkingDialog(dialogs.Dialog):
-    """Marks a class by the open homework, and takes the lecturer's own marks."""
+    """Marks a class by a homework, at first the open one, and takes the lecturer's own marks."""
 
     def __init__(self, parent: QWidget, document: Document, folder: Path) -> None:
         super().__init__(parent, _("Mark homework"), _("Save the gradebook"))
         self._document, self._folder = document, folder
         self.marked: MarkedClass | None = None
-        self._paths: dict[str, Path] = {}  # "work", "roster" and "gradebook"
+        self._homework: Project | None = None
+        self._paths: dict[str, Path] = {}  # by the names in CHOICES
+        self._marked_by: tuple[Project | None, dict[str, Path]] = None, {}  # of the marks on show
         self._typed: dict[tuple[str, int], float | None] = {}  # unsaved, by student and question
         self.accept_button.setDefault(False)  # Enter belongs to the marks
         self.accept_button.setEnabled(False)
-        self.chosen = {
-            name: ShortLabel(_("not chosen"), "muted") for name in ("work", "roster", "gradebook")
-        }
+        self.chosen = {name: ShortLabel(look="muted") for name in CHOICES}
         self.marks, self.flags = TextTable(_("Marks")), TextTable(_("Flags"))
         for table in (self.marks, self.flags):
             table.verticalHeader().hide()
-            table.horizontalHeader().setStretchLastSection(True)
+            table.cell_padding = 2 * theme.current().normal
+            table.horizontalHeader().setStretchLastSection(table is self.flags)
         self.marks.cells.can_edit = lambda row, at: self._question_at(row, at) is not None
         self.marks.cells.typed.connect(self._type_in_table)
         self.written = WrittenAnswers()
@@ -57,8 +65,21 @@ class MarkingDialog(dialogs.Dialog):
             self.tabs.addTab(title)
             pages.addWidget(page)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
-        self.setLayout(column(self._choosers(), self.tabs, pages, self.last_row, margin=18))
-        dialogs.fit_to_screen(self, 78, 48)
+        pages.currentChanged.connect(self._focus_on_mark)
+        self.advice = label(look="caption", wrap=True)
+        self.setLayout(
+            column(self._choosers(), self.tabs, pages, self.advice, self.last_row, margin=18)
+        )
+        dialogs.fit_to_screen(self, 78, 50)
+        project = document.project
+        if assignment_in(project) and not work_of(project).number:
+            self._homework = project
+            self._paths |= {"homework": document.path} if document.path else {}
+        self._show_choices()
+
+    def _focus_on_mark(self) -> None:
+        if self.written.isVisible():
+            self.written.mark.setFocus()
 
     def _choosers(self) -> QGridLayout:
         def file_button(text: str, name: str, kinds: str) -> QWidget:
@@ -73,6 +94,7 @@ class MarkingDialog(dialogs.Dialog):
             lambda: dialogs.choose_folder(self, _("Handed in"), take_work, self._folder),
         )
         lines = (
+            (_("Homework"), "homework", row(file_button(_("Open…"), "homework", project_kinds()))),
             (_("Handed in"), "work", row(folder, file_button(_("A zip…"), "work", "ZIP (*.zip)"))),
             (
                 _("Roster, if any"),
@@ -83,6 +105,7 @@ class MarkingDialog(dialogs.Dialog):
         )
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
+        grid.setHorizontalSpacing(14)
         for line, (title, name, buttons) in enumerate(lines):
             grid.addWidget(label(title, "strong"), line, 0)
             grid.addWidget(self.chosen[name], line, 1)
@@ -95,27 +118,64 @@ class MarkingDialog(dialogs.Dialog):
         dialogs.choose_file(self, _("Gradebook"), "XLSX (*.xlsx)", then, start, saving=True)
 
     def choose(self, name: str, path: Path) -> None:
-        """Take the "work", the "roster" or the "gradebook", and mark again."""
-        paths, self._folder = self._paths, path.parent
-        paths[name] = path
-        if name == "work":  # the gradebook of another class must not be written over
-            paths["gradebook"] = path.with_name(f"{path.stem}-{_('Marks')}.xlsx")
-        for each, chosen in paths.items():
-            self.chosen[each].setText(str(chosen))
-        if "work" in paths:
-            document = self._document
-            files = paths["work"], paths.get("roster"), paths["gradebook"], document.path
-            work = partial(mark_folder, document.project, *files)
-            self.problem.clear()
-            self.recompute(
-                document.jobs, _("Marking…"), work, self._arrive, training_kernels(document.project)
+        """Take one of the CHOICES, and mark again."""
+        self._folder = path.parent
+        if name in ("homework", "work") and self._typed:  # they belong to the marks on show
+            self._ask_to_save(partial(self.choose, name, path))
+        elif name == "homework":
+            take = partial(self._take_homework, path)
+            jobs = self._document.jobs
+            jobs.start(partial(file.load, path), take, self.problem.setText, owner=self)
+        else:
+            paths = self._paths | {name: path}
+            if name == "work" and ("work" in self._paths or "gradebook" not in paths):
+                paths["gradebook"] = path.with_name(f"{path.stem}-{_('Marks')}.xlsx")
+            self._paths = paths
+            self._mark()
+
+    def _take_homework(self, path: Path, project: Project) -> None:
+        try:
+            assignment_to_mark_by(project)
+        except InputError as error:
+            self.problem.setText(str(error))
+            return
+        self._homework, self._paths = project, self._paths | {"homework": path}
+        self._mark()
+
+    def _show_choices(self) -> None:
+        for name, shown in self.chosen.items():
+            shown.setText(str(self._paths.get(name, _("not chosen"))))
+        lesson = self._homework and self._homework.lesson
+        if lesson and "homework" not in self._paths:
+            self.chosen["homework"].setText(in_current_language(lesson.title) or _("Untitled"))
+        if self._homework is None:
+            self.advice.setText(_("Open the homework's file that you gave out."))
+        elif self.marked is None:
+            self.advice.setText(_("Choose the folder or the zip of what was handed in."))
+        else:
+            self.advice.setText(
+                _("Tinted cells await your mark. Type over any mark, or point at it to see why.")
             )
+
+    def _mark(self) -> None:
+        homework, paths = self._homework, self._paths
+        self._show_choices()
+        self.problem.clear()
+        if homework is not None and "work" in paths:
+            files = paths["work"], paths.get("roster"), paths["gradebook"], paths.get("homework")
+            work, needs = partial(mark_folder, homework, *files), training_kernels(homework)
+            self.recompute(self._document.jobs, _("Marking…"), work, self._arrive, needs)
 
     def _arrive(self, marked: MarkedClass | None, reason: str) -> None:
         self.problem.setText(reason)
         if marked is None:
+            if self.marked is not None:  # the marks on show stay, and can still be saved
+                self._homework, self._paths = self._marked_by
+                self.accept_button.setEnabled(True)
+                self._show_choices()
             return
-        self.marked = marked
+        self.marked, self._marked_by = marked, (self._homework, self._paths)
+        self._show_choices()
         _apply(self._typed, marked)
         self._show_marks()
         self.written.show_class(marked)
@@ -142,7 +202,9 @@ class MarkingDialog(dialogs.Dialog):
             return CellStyle(bold=True)
         student, question = self.marked.students[row], self._question_at(row, place)
         if question is None:
-            return CellStyle()
+            is_total = place == gradebook.FIRST_MARK + len(self.marked.assignment.questions)
+            sentences = "\n".join(flag.sentence for flag in self.marked.flags_of(student))
+            return CellStyle(bold=True) if is_total else CellStyle(reason=sentences, alignment=LEFT)
         key = question.key
         reason = "\n".join(filter(None, [student.answers.get(key), student.remarks.get(key)]))
         is_awaited = bool(student.file) and key not in student.marks
@@ -169,6 +231,9 @@ class MarkingDialog(dialogs.Dialog):
         self._show_marks()
 
     def accept(self) -> None:
+        self._save(partial(self.done, self.DialogCode.Accepted))
+
+    def _save(self, then: Callable[[], object]) -> None:
         marked, path, typed = self.marked, self._paths.get("gradebook"), dict(self._typed)
         if marked is None or path is None or not self.accept_button.isEnabled():
             return
@@ -180,19 +245,26 @@ class MarkingDialog(dialogs.Dialog):
 
         def saved(_result: None) -> None:
             self._document.told.emit(_("Saved {file}.").format(file=path))
-            self.done(self.DialogCode.Accepted)
+            then()
 
         self._document.jobs.start(
             save, saved, self.problem.setText, description=_("Saving…"), owner=self
         )
 
     def reject(self) -> None:
-        if not self._typed:
+        if self._typed:
+            self._ask_to_save(super().reject)
+        else:
             super().reject()
-            return
+
+    def _ask_to_save(self, then: Callable[[], object]) -> None:
+        def go_on() -> None:
+            self._typed.clear()
+            then()
+
         answers: dict[str, Callable[[], object]] = {
-            _("Save"): self.accept,
-            _("Don't save"): super().reject,
+            _("Save"): partial(self._save, go_on),
+            _("Don't save"): go_on,
         }
         dialogs.ask(self, _("Save the marks that you have given?"), answers)
 

@@ -15,16 +15,18 @@ from annsim.analysis.unit_numbering import Units
 from annsim.engine.unit_numbering import WeightRef
 from annsim.errors import InputError
 from annsim.gui.jobs.jobs import Job, Jobs, Queue
+from annsim.gui.panels.rule_chooser import RuleChooser
 from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import column, label, row
+from annsim.gui.widgets.basic import button, column, label, row
 from annsim.gui.widgets.form import Form, FormField, form_fields_of
 from annsim.gui.widgets.tables.numbers import NumberTable
 from annsim.homework.goals import scores_on_offer, with_rules_named
 from annsim.homework.numbers import NEURON_SYMBOLS, WorkedSteps
 from annsim.homework.wording import SUBSET_TITLES, task_text, weight_entries, weight_name
 from annsim.i18n import N_, _
-from annsim.project.lessons.variants import variant_of
+from annsim.project.lessons.variants import EXAMPLE, variant_of
+from annsim.project.suitability import refusal_reasons
 from annsim.project.values.assignment import (
     AnyQuestion,
     GoalQuestion,
@@ -53,7 +55,7 @@ class QuestionEditor(QWidget):
     def __init__(self, jobs: Jobs, assignment: HomeworkAssignment, question: AnyQuestion) -> None:
         super().__init__()
         self._jobs, self._assignment, self.question = jobs, assignment, question
-        self._start, self._job = variant_of(assignment, ""), Job()
+        self._start, self._job = variant_of(assignment, EXAMPLE), Job()
         self._numbers: StepNumbers | None = None
         self.prompt = QPlainTextEdit(in_current_language(question.prompt), tabChangesFocus=True)
         is_written = question.kind == "written"
@@ -75,10 +77,16 @@ class QuestionEditor(QWidget):
                 table.clicked.connect(partial(self._pick, table))
                 table.activated.connect(partial(self._pick, table))
             layout.addWidget(
-                label(_("Click the number to ask for. Each student's will differ."), "caption")
+                label(_("Click the number to ask for. These are one student's numbers."), "caption")
             )
-            layout.addLayout(row(self.neurons, self.weights), 1)
+            tables = row()
+            tables.addWidget(self.neurons, 2)
+            tables.addWidget(self.weights, 3)
+            layout.addLayout(tables, 1)
             self._work_out(question.quantity)
+        elif isinstance(question, GoalQuestion):
+            self.allower = button(_("Allow a rule…"), self._offer_rules, "link")
+            layout.addLayout(row(None, self.allower))
         layout.addWidget(self.wording)
         layout.addStretch(0)
         self.setLayout(layout)
@@ -105,6 +113,12 @@ class QuestionEditor(QWidget):
                 FormField("row", _("For row"), int, _("For a step that learns from several rows."))
             )
         return fields
+
+    def _offer_rules(self) -> None:
+        def allow(name: str) -> None:
+            self._edit(lambda old: with_rules_named(old, " ".join([*old.rules, name])))
+
+        RuleChooser(self.allower, refusal_reasons(self._start), self._start.stage.rule.name, allow)
 
     def _show(self) -> None:
         question, values = self.question, self.question.fields()

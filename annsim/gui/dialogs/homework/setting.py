@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from annsim.errors import InputError
 from annsim.gui.dialogs.homework.question_editor import QuestionEditor
@@ -19,7 +19,7 @@ from annsim.gui.widgets.form import Form, form_fields_of
 from annsim.gui.widgets.notes_box import Notes
 from annsim.homework import edits
 from annsim.homework.fairness import N_VARIANTS, Unfairness, rules_tried, try_variants
-from annsim.homework.wording import KIND_TITLES, points_text, question_label
+from annsim.homework.wording import KIND_TITLES, points_text, question_text
 from annsim.i18n import _
 from annsim.job_control import JobControl
 from annsim.project import file
@@ -56,11 +56,14 @@ class SettingDialog(dialogs.Dialog):
         self.remover = button(_("Remove"), self._remove, "link")
         self.trier = button(_("Try 60"), self._try)
         self.last_row.insertWidget(0, self.trier)
+        texts = QFormLayout()
+        texts.addRow(label(_("Title")), self.title)
+        texts.addRow(label(_("Aim")), self.aim)
+        texts.addRow(label(_("Principle")), self.principle)
+        self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         left = boxed(
             column(
-                self.title,
-                self.aim,
-                self.principle,
+                texts,
                 self.options,
                 6,
                 row(heading(_("Questions")), None, self.remover),
@@ -70,12 +73,14 @@ class SettingDialog(dialogs.Dialog):
         )
         left.setMinimumWidth(24 * theme.current().normal)
         middle = row(spacing=18)
-        middle.addWidget(left, 2)
-        middle.addWidget(self.editor, 3)
-        layout = column(divider(), self.findings, self.last_row, margin=18)
+        middle.addWidget(left, 1)
+        middle.addWidget(self.editor, 2)
+        self.start_note = label(edits.start_note(document.project, self.assignment), "alarm", True)
+        self.start_note.setVisible(bool(self.start_note.text()))
+        layout = column(divider(), self.start_note, self.findings, self.last_row, margin=18)
         layout.insertLayout(0, middle, 1)
         self.setLayout(layout)
-        dialogs.fit_to_screen(self, 78, 48)
+        dialogs.fit_to_screen(self, 90, 50)
         self.listed.currentRowChanged.connect(self._open_editor)
         self._list_questions(0)
         self._open_editor()
@@ -93,7 +98,8 @@ class SettingDialog(dialogs.Dialog):
         with QSignalBlocker(self.listed):
             self.listed.clear()
             for place, each in enumerate(questions):
-                parts = question_label(place), _(KIND_TITLES[each.kind]), points_text(each.points)
+                gist = question_text(self.assignment, each) or _(KIND_TITLES[each.kind])
+                parts = f"{place + 1}", points_text(each.points), " ".join(gist.split())
                 self.listed.addItem(" · ".join(parts))
             self.listed.setCurrentRow(min(current, len(questions) - 1))
         for control in (self.remover, self.trier, self.accept_button):
@@ -136,6 +142,7 @@ class SettingDialog(dialogs.Dialog):
     def _change_option(self, name: str, value: Any, _gesture: object) -> None:
         self._take(self.assignment.but(**{name: value}))
         self.options.show_values(self.assignment.fields())
+        self._open_editor()  # whose numbers are those of a variant
 
     def _try(self) -> None:
         control = JobControl()

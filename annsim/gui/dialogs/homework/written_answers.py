@@ -39,6 +39,7 @@ class WrittenAnswers(QWidget):
             label(_("Points given")),
             self.mark,
             self.out_of,
+            label(_("Enter goes on to the next answer."), "caption"),
             None,
             self.progress,
             self.back,
