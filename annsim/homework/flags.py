@@ -26,7 +26,7 @@ FLAG_TITLES = {
     "damaged": N_("damaged"),
     "altered": N_("altered"),
     "borrowed": N_("borrowed"),
-    "unlisted": N_("not on the roster"),
+    "unlisted": N_("not as on the roster"),
     "other": N_("wrong file"),
 }
 SHORTEST_COPIED = 60  # bytes of UTF-8: shorter written answers can be alike by chance

@@ -80,6 +80,7 @@ def make_class(folder, size=60):
     expect(4, [1, 1, 2, 2, 0, None])
     work[5] = work[21].but(work=work[21].work.but(number=number_of(5)))
     expect(5, [0, 0, 0, 0, 2, None], "borrowed")
+    expect(5, flag="unlisted")  # as it still has the other's name
     expect(21, flag="borrowed")
     work[6] = begun(*roster[6]).but(work=work[6].work).train(epochs=1)
     expect(6, [1, 1, 2, 2, 0, None])

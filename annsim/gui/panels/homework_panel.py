@@ -77,7 +77,7 @@ class HomeworkPanel(QWidget):
                 spacing=14,
             )
         )
-        self.setLayout(column(row(self.number, self.name), self.hint, 4, self._body))
+        self.setLayout(column(self.hint, self.number, self.name, 4, self._body))
         self._updater = ViewUpdater(self, document, self._judge, self._show_outcomes, model_kernels)
         document.changed.connect(self._follow)
         document.state_changed.connect(self._updater.refresh)

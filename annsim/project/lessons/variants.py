@@ -65,7 +65,7 @@ def have_same_variants(first: HomeworkAssignment, second: HomeworkAssignment) ->
     one, other = first.start, second.start
     assert one is not None and other is not None
     given = [
-        (each.key, each.varies_weights, each.varies_data, it.recipe, _wiring(it), it.weights.size)
+        (each.key, each.varies_weights, each.varies_data, _arithmetic(it), it.weights.size)
         for each, it in ((first, one), (second, other))
     ]
     if given[0] != given[1] or not are_same_rows(one.data, other.data):
@@ -75,15 +75,15 @@ def have_same_variants(first: HomeworkAssignment, second: HomeworkAssignment) ->
     return one.seed == other.seed and _are_close(one.weights, other.weights)
 
 
-def _wiring(start: StartingPoint) -> list[object]:
-    """The network's layers and links, with no names or positions, and the data's scaling."""
+def _arithmetic(start: StartingPoint) -> list[object]:
+    """What a step's numbers depend on: the layers and links, the scaling and the rules."""
     layers = [each.but(name="layer", position=(0, 0)) for each in start.network.layers]
     places = {each.name: place for place, each in enumerate(start.network.layers)}
     links = [
         each.but(source=str(places[each.source]), target=str(places[each.target]))
         for each in start.network.links
     ]
-    return [layers, links, start.data.scaling]
+    return [layers, links, start.data.scaling, [stage.rule for stage in start.recipe]]
 
 
 def are_same_rows(given: Dataset, own: Dataset | None) -> bool:

@@ -66,9 +66,9 @@ class MarkingDialog(dialogs.Dialog):
             pages.addWidget(page)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         pages.currentChanged.connect(self._focus_on_mark)
-        self.advice = label(look="caption", wrap=True)
+        self.advice = label(look="accent", wrap=True)
         self.setLayout(
-            column(self._choosers(), self.tabs, pages, self.advice, self.last_row, margin=18)
+            column(self._choosers(), self.advice, self.tabs, pages, self.last_row, margin=18)
         )
         dialogs.fit_to_screen(self, 78, 50)
         project = document.project
@@ -139,6 +139,9 @@ class MarkingDialog(dialogs.Dialog):
         except InputError as error:
             self.problem.setText(str(error))
             return
+        if self.marked is not None:  # another homework has its own files and its own gradebook
+            self._paths = {name: it for name, it in self._paths.items() if name == "roster"}
+            self.accept_button.setEnabled(False)
         self._homework, self._paths = project, self._paths | {"homework": path}
         self._mark()
 
@@ -150,7 +153,7 @@ class MarkingDialog(dialogs.Dialog):
             self.chosen["homework"].setText(in_current_language(lesson.title) or _("Untitled"))
         if self._homework is None:
             self.advice.setText(_("Open the homework's file that you gave out."))
-        elif self.marked is None:
+        elif self.marked is None or "work" not in self._paths:
             self.advice.setText(_("Choose the folder or the zip of what was handed in."))
         else:
             self.advice.setText(

@@ -69,6 +69,7 @@ class QuestionEditor(QWidget):
             Form(self._fields(), self._change),
             label(look="strong", wrap=True),
         )
+        self.form.setMaximumWidth(32 * theme.current().normal)  # to keep each field by its name
         layout = column(self.prompt, self.form)
         if isinstance(question, NumberQuestion):
             self.neurons, self.weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))
@@ -86,7 +87,7 @@ class QuestionEditor(QWidget):
             self._work_out(question.quantity)
         elif isinstance(question, GoalQuestion):
             self.allower = button(_("Allow a rule…"), self._offer_rules, "link")
-            layout.addLayout(row(None, self.allower))
+            layout.addLayout(row(self.allower, None))
         layout.addWidget(self.wording)
         layout.addStretch(0)
         self.setLayout(layout)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from annsim.errors import InputError
 from annsim.gui.dialogs.homework.question_editor import QuestionEditor
@@ -56,14 +56,15 @@ class SettingDialog(dialogs.Dialog):
         self.remover = button(_("Remove"), self._remove, "link")
         self.trier = button(_("Try 60"), self._try)
         self.last_row.insertWidget(0, self.trier)
-        texts = QFormLayout()
-        texts.addRow(label(_("Title")), self.title)
-        texts.addRow(label(_("Aim")), self.aim)
-        texts.addRow(label(_("Principle")), self.principle)
+        top = row()
+        for line, stretch in ((self.title, 1), (self.aim, 2)):
+            top.addWidget(heading(line.placeholderText()))
+            top.addWidget(line, stretch)
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         left = boxed(
             column(
-                texts,
+                heading(_("Principle")),
+                self.principle,
                 self.options,
                 6,
                 row(heading(_("Questions")), None, self.remover),
@@ -77,8 +78,8 @@ class SettingDialog(dialogs.Dialog):
         middle.addWidget(self.editor, 2)
         self.start_note = label(edits.start_note(document.project, self.assignment), "alarm", True)
         self.start_note.setVisible(bool(self.start_note.text()))
-        layout = column(divider(), self.start_note, self.findings, self.last_row, margin=18)
-        layout.insertLayout(0, middle, 1)
+        layout = column(top, 4, divider(), self.start_note, self.findings, self.last_row, margin=18)
+        layout.insertLayout(2, middle, 1)
         self.setLayout(layout)
         dialogs.fit_to_screen(self, 90, 50)
         self.listed.currentRowChanged.connect(self._open_editor)
