@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
+from annsim.analysis.diagnosis.symptoms import hidden_layers
 from annsim.errors import InputError
 from annsim.homework.goals import goal_outcome
 from annsim.homework.numbers import WorkedSteps, is_within
 from annsim.homework.wording import question_label
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
-from annsim.project.edits import setup
+from annsim.project.edits import setup, wiring
 from annsim.project.lessons.variants import variant_of
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
@@ -19,13 +21,18 @@ from annsim.project.values.assignment import GoalQuestion, HomeworkAssignment, N
 from annsim.project.values.recipe import Stage
 
 N_VARIANTS, N_STARTS = 60, 5
+SIZE_DIVISORS = 1, 5  # a goal may call for a smaller network
 USUAL_RULE = "trainlm"  # which is tried too, for a goal that allows any rule
 MOST_ALIKE = 0.5  # the share of a class for which one answer may be right
 
-UnfairKind = Literal["zero", "no_value", "tied", "alike", "met_at_start", "out_of_reach"]
+UnfairKind = Literal["zero", "no_value", "random", "tied", "alike", "met_at_start", "out_of_reach"]
 SENTENCES = {
     "zero": N_("Trivial in {count} of {all} variants: an answer of 0 is within the tolerance."),
     "no_value": N_("Unsolvable in {count} of {all} variants: that step has no such number."),
+    "random": N_(
+        "Unsolvable by hand in {count} of {all} variants: it hangs on a random order. Take the "
+        "rows in the table's order, or ask for another number."
+    ),
     "tied": N_(
         "Tied in {count} of {all} variants: it hangs on a net input or a distance that is just on "
         "a boundary. Either side of the tie is marked right."
@@ -90,6 +97,8 @@ def _faults_of_number(question: NumberQuestion, steps: WorkedSteps) -> Iterator[
     exact, *nudged = steps.right_answers(question.quantity)
     if not math.isfinite(exact):
         yield "no_value"
+    elif not is_within(question, steps.reseeded.value_of(question.quantity), exact):
+        yield "random"
     elif not all(is_within(question, other, exact) for other in nudged):
         yield "tied"
     elif is_within(question, 0, exact):
@@ -99,7 +108,7 @@ def _faults_of_number(question: NumberQuestion, steps: WorkedSteps) -> Iterator[
 def _faults_of_goal(
     question: GoalQuestion, variant: Project, control: JobControl
 ) -> Iterator[UnfairKind]:
-    if goal_outcome(question, variant, variant).is_met:
+    if goal_outcome(question.but(rules=()), variant, variant).is_met:
         yield "met_at_start"
     elif solution(question, variant, control) is None:
         yield "out_of_reach"
@@ -111,14 +120,22 @@ def solution(
     """A trained project that meets a goal, if a few plain attempts find one."""
     control = control or JobControl()
     recipes = [variant.recipe, *((Stage.of(name),) for name in question.rules or [USUAL_RULE])]
-    for start in range(N_STARTS):
-        for recipe in recipes:
-            attempt = variant.but(recipe=recipe)
-            attempt = setup.with_seed(attempt, start) if start else attempt
-            try:
-                trained = train(attempt, lambda _snapshot: control.check())
-            except InputError:  # the rule does not suit this network
-                continue
-            if goal_outcome(question, variant, trained).is_met:
-                return trained
+    for start, divisor, recipe in product(range(N_STARTS), SIZE_DIVISORS, recipes):
+        if divisor > 1 and not hidden_layers(variant.network):
+            continue
+        try:
+            attempt = _narrowed(variant, divisor).but(recipe=recipe)
+            attempt = setup.with_seed(attempt, start) if start or divisor > 1 else attempt
+            trained = train(attempt, lambda _snapshot: control.check())
+        except InputError:  # the rule does not suit this network
+            continue
+        if goal_outcome(question, variant, trained).is_met:
+            return trained
     return None
+
+
+def _narrowed(project: Project, divisor: int) -> Project:
+    """The project with the size of each hidden layer divided."""
+    for layer in hidden_layers(project.network) if divisor > 1 else ():
+        project = wiring.change_layer(project, layer.name, size=math.ceil(layer.size / divisor))
+    return project

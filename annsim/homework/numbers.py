@@ -76,6 +76,11 @@ class WorkedSteps:
         yield from (nudged.value_of(quantity) for nudged in self._nudged)
 
     @cached_property
+    def reseeded(self) -> "WorkedSteps":
+        """The steps from the same weights with another seed, and so in any other random order."""
+        return WorkedSteps(self.start.but(seed=self.start.seed ^ 1))
+
+    @cached_property
     def _nudged(self) -> list["WorkedSteps"]:
         weights, places = self.start.weights, np.arange(self.start.weights.size)
         directions = [np.ones(weights.size), np.cos(places * places + 1.0)]

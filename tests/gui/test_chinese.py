@@ -110,7 +110,8 @@ def english_in(widget, names, project):
     names |= set(WORD.findall(str([(each.name, each.labels) for each in columns])))
     texts = {MARKUP.sub("", text) for text in written(widget)}
     plain = [QTextDocumentFragment.fromHtml(text).toPlainText() for text in texts]
-    return {text for text in [*plain, *painted(widget)] if set(WORD.findall(text)) - names}
+    drawn = [text for text in painted(widget) if "\\" not in text]  # not LaTeX, in an editor
+    return {text for text in [*plain, *drawn] if set(WORD.findall(text)) - names}
 
 
 def test_english_is_noticed_in_tabs_menus_the_canvas_and_plots(start_annsim):

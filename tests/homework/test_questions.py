@@ -18,7 +18,7 @@ from annsim.homework.unfinished import unfinished_work
 from annsim.project.edits import setup
 from annsim.project.lessons import catalogue
 from annsim.project.lessons.experiments import with_lesson_start
-from annsim.project.lessons.variants import variant_of
+from annsim.project.lessons.variants import starting_point, variant_of
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.assignment import GoalQuestion, NumberQuestion, Quantity
 from tests.homework.classroom import LAB, answered, begun, by_hand, finished
@@ -138,6 +138,22 @@ def test_a_ready_lab_is_fair(lab):
     assert sum(question.points for question in assignment_of(lab).questions) == 10
     found = try_variants(assignment_of(lab))
     assert [each for each in found if each.kind not in ("zero", "tied") or each.count > 3] == []
+
+
+def test_try_60_finds_a_number_that_hangs_on_a_random_order():
+    assignment = assignment_of("lab-adaline")
+    shuffled = setup.with_settings(variant_of(assignment, ""), {"order": "trainr"})
+    start, questions = starting_point(shuffled), assignment.questions[:1]
+    found = try_variants(assignment.but(start=start, questions=questions))
+    assert [each.kind for each in found] == ["random"]
+
+
+def test_the_large_network_of_the_lab_on_generalisation_does_learn_the_noise():
+    assignment = assignment_of("lab-generalisation")
+    for number in "12345":
+        scores = annsim.metrics(variant_of(assignment, number).train())["y"]
+        assert scores["training"]["rmse"] < 0.15  # the noise
+        assert scores["test"]["rmse"] > assignment.questions[0].bound
 
 
 def test_the_file_for_students_holds_no_answers_and_no_training(tmp_path):

@@ -98,8 +98,9 @@ def control_of_model():
     return _part_way({"model": model, "steps": 60}, "predictive")
 
 
-BUILDERS = {each.__name__: each for each in (feedforward, automatic, lesson, homework, paused)}
+BUILDERS = {each.__name__: each for each in (feedforward, automatic, lesson, paused)}
 ON_A_BENCH = {each.__name__: each for each in (control, control_of_model)}
+HANDED_IN = {"homework": homework}
 TEMPLATE_OF = {
     "single_layer": "perceptron",
     "radial": "rbf_kmeans",
@@ -117,5 +118,5 @@ FAMILIES = [*BUILDERS, *TEMPLATE_OF]  # those with a table
 @cache
 def project_of(name):
     """`name` is a family's or a template's."""
-    build = (BUILDERS | ON_A_BENCH).get(name)
+    build = (BUILDERS | ON_A_BENCH | HANDED_IN).get(name)
     return build() if build else from_template(TEMPLATE_OF.get(name, name))

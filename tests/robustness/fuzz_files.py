@@ -37,7 +37,7 @@ from annsim.project.runs import rewind
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.registry import RULES
-from tests.robustness.families import BUILDERS, FAMILIES, ON_A_BENCH, project_of
+from tests.robustness.families import BUILDERS, FAMILIES, HANDED_IN, ON_A_BENCH, project_of
 
 PATIENCE = 600  # seconds for a case and its compiling, after which every thread's stack is printed
 SHARE_DRAWN = 0.2  # of the files that open, as the window takes most of the time
@@ -204,7 +204,7 @@ def main(cases, folder):
     warnings.simplefilter("ignore")  # such as an overflow, where a number has been made 1e300
     application.start()
     is_quick = len(cases) < 1000
-    names = [*FAMILIES, *ON_A_BENCH]
+    names = [*FAMILIES, *ON_A_BENCH, *HANDED_IN]
     fuzzer = FileFuzzer(folder, names if is_quick else [*names, *BUILDERS, *TEMPLATES])
     sys.excepthook = fuzzer.record
     sys.unraisablehook = lambda failed: fuzzer.record(*failed[:3])

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 import annsim
 from annsim.gui.dialogs.homework.marking import MarkingDialog
 from annsim.gui.dialogs.homework.setting import SettingDialog
+from annsim.gui.panels.rule_chooser import RuleChooser
 from annsim.homework import edits
 from annsim.project.lessons.catalogue import open_lesson
 from annsim.project.values.assignment import Quantity
@@ -28,6 +29,10 @@ def test_a_lecturer_clicks_a_number_and_saves_a_file_with_no_answers(start_annsi
 
     user.click(dialog.adders["goal"])
     user.type_into(dialog.editor.content.form.editors["bound"], "5")
+    dialog.editor.content.allower.click()
+    QTest.keyClicks((chooser := dialog.findChild(RuleChooser)).search, "trainscg")
+    QTest.keyClick(chooser.search, Qt.Key.Key_Return)
+    assert "rules allowed: trainscg" in dialog.editor.content.wording.text()
     user.click(dialog.trier)
     user.settle()
     assert "Question 2. Trivial in 60 of 60" in dialog.findings.text.text()

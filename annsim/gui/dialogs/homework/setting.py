@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from annsim.errors import InputError
 from annsim.gui.dialogs.homework.question_editor import QuestionEditor
@@ -56,10 +56,9 @@ class SettingDialog(dialogs.Dialog):
         self.remover = button(_("Remove"), self._remove, "link")
         self.trier = button(_("Try 60"), self._try)
         self.last_row.insertWidget(0, self.trier)
-        top = row()
-        for line, stretch in ((self.title, 1), (self.aim, 2)):
-            top.addWidget(heading(line.placeholderText()))
-            top.addWidget(line, stretch)
+        top = QFormLayout()
+        for line in (self.title, self.aim):
+            top.addRow(heading(line.placeholderText()), line)
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         left = boxed(
             column(
