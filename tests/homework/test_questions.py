@@ -21,7 +21,7 @@ from annsim.project.lessons.experiments import with_lesson_start
 from annsim.project.lessons.variants import starting_point, variant_of
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.assignment import GoalQuestion, NumberQuestion, Quantity
-from tests.homework.classroom import LAB, answered, begun, by_hand, finished
+from tests.homework.classroom import LAB, answered, begun, by_hand, finished, tampered
 
 LABS = [name for name, lesson in catalogue.lessons().items() if lesson.assignment]
 
@@ -198,6 +198,13 @@ def test_a_question_that_the_project_cannot_answer_is_refused(lesson, kind):
 def test_a_damaged_figure_is_named(png, tmp_path):
     with pytest.raises(annsim.InputError, match="1 is damaged"):
         save_lab_report(edits.with_record(begun("5"), "Fit", png), tmp_path / "a.annsim")
+
+
+def test_a_homework_with_a_damaged_start_is_refused_when_it_is_opened(tmp_path):
+    begun("5").save(path := tmp_path / "a.annsim")
+    tampered(path, lambda it: it["lesson"]["assignment"]["start"].update(weights=[0.5]))
+    with pytest.raises(annsim.InputError, match=r"damaged.*7 finite weights"):
+        annsim.load(path)
 
 
 def test_restore_and_a_template_keep_the_answers():

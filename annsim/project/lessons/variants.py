@@ -65,7 +65,7 @@ def have_same_variants(first: HomeworkAssignment, second: HomeworkAssignment) ->
     one, other = first.start, second.start
     assert one is not None and other is not None
     given = [
-        (each.key, each.varies_weights, each.varies_data, _arithmetic(it), it.weights.size)
+        (each.key, each.varies_weights, each.varies_data, _arithmetic(it))
         for each, it in ((first, one), (second, other))
     ]
     if given[0] != given[1] or not are_same_rows(one.data, other.data):

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.dataset import Dataset
@@ -91,6 +92,12 @@ class StartingPoint(Value):
     weights: Numbers
     seed: int = Field(ge=0, lt=2**31)
     views: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_weights(self) -> Self:
+        if self.weights.size != self.network.n_weights or not np.isfinite(self.weights).all():
+            raise ValueError(f"the network needs {self.network.n_weights} finite weights")
+        return self
 
 
 class HomeworkAssignment(Value):
