@@ -151,7 +151,7 @@ def test_honest_students_who_end_at_the_same_weights_are_not_accused(lab, tmp_pa
 
 def test_of_two_files_with_equal_points_the_one_with_the_essay_is_marked(tmp_path):
     done = finished("5")
-    answered(done, [*done.work.answers.values()][:5] + [""]).save(tmp_path / "a.annsim")
+    answered(done, [*list(done.work.answers.values())[:5], ""]).save(tmp_path / "a.annsim")
     done.save(tmp_path / "b.annsim")
     assert annsim.mark(LAB, tmp_path)["students"][0]["file"] == "b.annsim"
 
