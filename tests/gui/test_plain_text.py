@@ -31,8 +31,8 @@ from annsim.project.runs.precompile import compile_job, is_compiled
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.fitting.fit import build
 from annsim.studies.run import study, with_study
-from tests.robustness.families import project_of
 from tests.gui.homework_tour import parts_of_homework
+from tests.robustness.families import project_of
 from tests.support import wavy_project
 
 # Short, since long names are cut. Taken for markup or for a shortcut, each loses some letters.
