@@ -12,8 +12,10 @@ from annsim.analysis.verdict import verdicts
 from annsim.data.dataset import Dataset
 from annsim.data.split import Split
 from annsim.errors import InputError
+from annsim.job_control import JobControl
 from annsim.project.values.model_table import LINEAR
 from annsim.studies.bench_sources import open_bench
+from annsim.studies.fitting.plant_orders import found_lags
 from annsim.studies.fitting.set_up import set_up
 from tests.studies.test_plant_fit import fitted, found, log
 
@@ -101,3 +103,10 @@ def test_an_input_with_no_effect_is_named_by_the_verdict_and_the_bench():
     assert "no direct effect of u on y" in verdicts(project)[0].sentence
     with pytest.raises(InputError, match="no effect of u on y"):
         open_bench(project)
+
+
+def test_a_second_target_gets_lag_1_in_place_of_lag_0():
+    rows = controlled(LEVELS)[0]
+    rows["z"] = lfilter([0.4], [1, -0.8], rows["u"] - 50)
+    data = Dataset.prepare(set_up(rows, ["y", "z"], lags="auto"), Split(validation=0, test=0))
+    assert found_lags(data.standardised(), 1, JobControl())["u"][0] == 1

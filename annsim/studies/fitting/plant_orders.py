@@ -89,8 +89,8 @@ def found_lags(data: Dataset, degree: int, control: JobControl) -> LagsByName:
             found[name].update(lags)
     for name, lags in controlled.items():
         found[name].update(lags)
-    for loop in loops:  # another target may have asked for lag 0
-        found[loop.input].discard(0)
+    for loop in loops:  # another target may have asked for lag 0, and gets the nearest to it
+        found[loop.input] = {max(lag, 1) for lag in found[loop.input]}
     if loops:  # categories have no part in that search, so each keeps its last value
         found |= {c.name: found[c.name] or {1} for c in table.inputs if c.is_text}
     return {name: tuple(sorted(lags)) for name, lags in found.items()}
