@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from annsim.data.sequences.disturbances import effect_of_inputs, without_breaks
 from annsim.data.sequences.series_steps import SeriesSteps, places_in
 from annsim.data.sequences.timeline import Timeline
-from annsim.data.steps.kinds import Season
+from annsim.data.steps.kinds import Season, Step
 from annsim.data.table import Table
 
 FADING = 0.8  # a cycle's weight, as a share of the next one's
@@ -15,6 +16,7 @@ FAR = 2  # median residuals; a value that is further from the pattern has less w
 LONG_SEASON = 24  # places; a pattern with more is smoothed
 CLEAR_OF_NOISE = 2  # how many times the power of the noise a harmonic of such a pattern needs
 LEAST_MEASURED = 0.6  # of the period around a step, for the trend there to be known
+MOST_CLASSES = 12  # of an input, whose effects are told apart
 
 
 def with_seasons_measured(table: Table, rows: np.ndarray) -> Table:
@@ -23,31 +25,59 @@ def with_seasons_measured(table: Table, rows: np.ndarray) -> Table:
         return table
     is_seen = np.zeros(table.n_rows, bool)
     is_seen[rows] = True
-    steps = list(table.steps)
-    for place, step in enumerate(steps):
-        if isinstance(step, Season):
-            column = table.column(step.column)
-            values = table.timeline.by_slot(np.where(is_seen, column.values, np.nan))
-            before = SeriesSteps.of(column, [*steps[:place], step.unmeasured()])
-            before = replace(before, transform="log") if step.is_multiplicative else before
-            steps[place] = _measured(step, before.levels(values, table.timeline), table.timeline)
+    steps, timeline = list(table.steps), table.timeline
+    seasons = [(place, step) for place, step in enumerate(steps) if isinstance(step, Season)]
+    # The inputs come first, since a target's season is measured without their effect.
+    for place, season in sorted(seasons, key=lambda s: table.column(s[1].column).role == "target"):
+        column = table.column(season.column)
+        values = timeline.by_slot(np.where(is_seen, column.values, np.nan))
+        before = SeriesSteps.of(column, [*steps[:place], season.unmeasured()])
+        before = replace(before, transform="log") if season.is_multiplicative else before
+        levels = before.levels(values, timeline)
+        if column.role == "target" and (inputs := _lagged_inputs(table, steps)):
+            places = timeline.series * round(season.period) + _places(season, timeline.times)
+            levels = levels - effect_of_inputs(levels, np.column_stack(inputs), places, timeline)
+        steps[place] = _measured(season, levels, timeline, is_relative=before.transform == "log")
     return table.but(steps=tuple(steps))
 
 
-def _measured(season: Season, levels: np.ndarray, timeline: Timeline) -> Season:
-    """The season with a pattern for each named series."""
+def _lagged_inputs(table: Table, steps: list[Step]) -> list[np.ndarray]:
+    """By slot, the levels of each input at each of its lags. A class is 1 where it holds."""
+    timeline, lagged = table.timeline, []
+    for column in (each for each in table.sources if each.role == "input"):
+        levels = SeriesSteps.of(column, steps).levels(timeline.by_slot(column.values), timeline)
+        classes = range(1, min(len(column.labels), MOST_CLASSES))
+        units = [1.0 * (levels == each) for each in classes] if column.is_text else [levels]
+        lagged += [timeline.earlier(unit, lag) for unit in units for lag in table.lags_of(column)]
+    return lagged
+
+
+def _places(season: Season, times: np.ndarray) -> np.ndarray:
+    """The nearest place in the pattern to each of some times."""
+    return np.asarray(places_in(season, times).round().astype(int) % round(season.period))
+
+
+def _measured(season: Season, levels: np.ndarray, timeline: Timeline, is_relative: bool) -> Season:
+    """The season with a pattern for each named series.
+
+    A relative pattern suits a series of any size. Then one that is too short for its own is left
+    out, and so gets the mean of the others'.
+    """
     ends = np.cumsum(np.bincount(timeline.series))[:-1]
     by_name: dict[str, list[np.ndarray]] = {}
     for name, slots in zip(timeline.names, np.split(np.arange(levels.size), ends), strict=True):
         slots = slots[~np.isnan(levels[slots])]
         times = timeline.times[slots]
-        around_trend = levels[slots] - _trend(levels[slots], times, season.period)
+        values = without_breaks(levels[slots], times, _places(season, times))
+        around_trend = values - _trend(values, times, season.period)
         by_name.setdefault(name, []).append(np.array([around_trend, times]))
-    patterns = [
-        _pattern(season, *pairs[:, ~np.isnan(pairs[0])])
-        for pairs in map(np.hstack, by_name.values())
-    ]
-    return season.but(series=tuple(by_name), patterns=np.array(patterns))
+    patterns = {}
+    for name, pairs in zip(by_name, map(np.hstack, by_name.values()), strict=True):
+        if (pattern := _pattern(season, *pairs[:, ~np.isnan(pairs[0])])) is not None:
+            patterns[name] = pattern
+    if not (is_relative and patterns):
+        patterns = {name: patterns.get(name, np.zeros(round(season.period))) for name in by_name}
+    return season.but(series=tuple(patterns), patterns=np.array(list(patterns.values())))
 
 
 def _trend(values: np.ndarray, times: np.ndarray, period: float) -> np.ndarray:
@@ -77,16 +107,15 @@ def _trend(values: np.ndarray, times: np.ndarray, period: float) -> np.ndarray:
     return np.where(is_known, trend + values[0], np.nan)
 
 
-def _pattern(season: Season, around_trend: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _pattern(season: Season, around_trend: np.ndarray, times: np.ndarray) -> np.ndarray | None:
     """The weighted mean at each place, shrunk towards 0 by the share of it that is noise.
 
-    It is 0 unless most of the places have been measured, and about twice each.
+    There is none unless most of the places have been measured, and about twice each.
     """
-    n_places = round(season.period)
-    places = places_in(season, times).round().astype(int) % n_places
+    n_places, places = round(season.period), _places(season, times)
     seen, place_of = np.unique(places, return_inverse=True)
     if seen.size < LEAST_MEASURED * n_places or places.size < 1.5 * seen.size:
-        return np.zeros(n_places)
+        return None
     ages = (times.max() - times) / season.period
     fading = max(FADING, 1 - seen.size / (LEAST_MEMORY * places.size))
     weights = np.maximum(fading**ages, 1e-12)

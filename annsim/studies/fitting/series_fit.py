@@ -9,7 +9,7 @@ import numpy as np
 from annsim.data.dataset import Dataset
 from annsim.data.steps.kinds import Season
 from annsim.formatting import short_number
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, short_listing
 from annsim.project.compared_models import table_data, untrained
 from annsim.project.project import Project
 from annsim.project.values.model_table import (
@@ -110,6 +110,14 @@ def _described(candidate: SeriesCandidate, data: Dataset) -> ComparedModel:
             "weight on later cycles, and shrunk by the share of it that is noise."
         )
         sentences.append(sentence.format(periods=listing(map(short_number, periods))))
+    form = candidate.form.table
+    own = [set(step.series) for step in form.steps if isinstance(step, Season)]
+    if short := [name for name in form.timeline.names if any(name not in each for each in own)]:
+        sentence = _(
+            "A series that is too short for a season of its own has the mean of the others': "
+            "{names}."
+        )
+        sentences.append(sentence.format(names=short_listing(list(dict.fromkeys(short)))))
     if not data.table.lags and (period := SeriesForms(data).missed_period):
         sentence = _(
             "A season of {period} steps could not be looked for, as that takes two whole cycles: "

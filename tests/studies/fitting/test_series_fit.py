@@ -262,3 +262,47 @@ def test_a_network_of_the_users_gets_the_rivals_and_the_linear_model():
     project = annsim.fit(table_of(sales(), "M"), lags=3, hidden=2, epochs=5)
     keys = [model.key for model in with_baselines(project).model_table.models]
     assert keys == [LAST_VALUE, LAST_SEASON, LINEAR]
+
+
+def steady_sales(count=84):
+    return 1000 + 5 * np.arange(count) + 150 * np.sin(np.arange(count) * np.pi / 6)
+
+
+@pytest.mark.parametrize("month", [48, 60, 66])
+def test_a_shift_in_level_is_not_taken_for_a_season(month):
+    truth = steady_sales() * np.where(np.arange(84) >= month, 1.4, 1)
+    project = annsim.fit(table_of(truth[:72] + 20 * noise(72), "M"))
+    assert project.forecast(12) == pytest.approx(truth[72:], rel=0.05)
+
+
+def test_a_spike_does_not_come_back_a_year_later():
+    values = steady_sales(72) + 20 * noise(72)
+    values[62] *= 10
+    ratios = annsim.fit(table_of(values, "M")).forecast(12) / steady_sales()[72:]
+    assert ratios[2] == pytest.approx((ratios[1] + ratios[3]) / 2, abs=0.05)
+
+
+@pytest.mark.parametrize("words", [(0, 1), ("no", "yes")])
+def test_promotions_are_not_taken_for_a_season(words):
+    is_on = np.random.default_rng(1).random(84) < 0.2
+    truth = steady_sales() + 300 * is_on
+    rows = {
+        "month": (np.datetime64("2001-01") + np.arange(84)).astype("M8[D]").astype(str),
+        "promotion": np.where(is_on, words[1], words[0]),
+        "sales": np.append(truth[:72] + 20 * noise(72), np.full(12, np.nan)),
+    }
+    errors = annsim.fit(rows, lags="auto").forecast(12) - truth[72:]
+    assert np.sqrt(np.mean(errors**2)) < 20  # the noise on one value
+
+
+def test_a_short_series_borrows_the_season_of_the_others():
+    steps = np.r_[0:72, 0:50, 64:72]
+    sizes = np.repeat([1, 0.1, 5], [72, 50, 8])
+    rows = {
+        "shop": np.repeat(list("ABC"), [72, 50, 8]),
+        "month": (np.datetime64("2001-01") + steps).astype("M8[D]").astype(str),
+        "sales": sizes * (steady_sales()[steps] + 10 * noise(130)),
+    }
+    project = annsim.fit(rows)
+    assert project.forecast(12)[-12:] == pytest.approx(5 * steady_sales()[72:], rel=0.06)
+    assert any(each.endswith("others': C.") for each in model_in_use(project).method)
