@@ -2,7 +2,8 @@
 
 Each path adds the shock σ·(e + g·DRIFT/√n) to the network's output at every step, before that is
 fed back. σ is the size of the one-step errors, e is a new standard normal number at each step, and
-g is one for the whole path, which stands for the error in the trend that n rows leave.
+g is one for the whole path, which stands for the error in the trend that n rows leave. σ may
+rise and fall with the season, as it does for counts.
 """
 
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from annsim.project.model import Model
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.prediction.intervals import COVERAGE, transformed, untransformed
 from annsim.project.prediction.reliability import own_codings, reliability_of
+from annsim.project.prediction.seasonal_noise import season_factors, season_slopes
 from annsim.project.project import Project
 from annsim.project.values.reliability import ForecastSpread
 
@@ -37,16 +39,19 @@ def spread_of(project: Project) -> ForecastSpread | None:
     if not data.usable.any():
         return reliability_of(project).spread
     model, timeline = Model.of(project), data.table.timeline
-    noise = _noise_by_slot(model, data)
+    squares = _squared_errors(model, data)
+    noise = _noise_by_slot(squares, data)
     if not (project.trained and np.isfinite(noise).all()):
         return None
     drift = DRIFT / np.sqrt(data.usable.sum() / len(timeline.names))
-    runs = _checking_runs(project, model)
+    runs, slopes = _checking_runs(project, model), season_slopes(squares, data)
+    by_season = season_factors(data.table, timeline, slopes)
     return ForecastSpread(
         series=timeline.names,
         noise=noise[np.cumsum(np.bincount(timeline.series)) - 1],
+        season_slopes=slopes,
         drift=drift,
-        widening=_widening(model, data, runs, noise, drift),
+        widening=_widening(model, data, runs, noise, by_season, drift),
         usual_steps=usual_steps(data),
     )
 
@@ -67,10 +72,13 @@ def forecast_band(
     """The band around the last steps of a one-series record, as [low or high, step, target]."""
     n_steps, name = min(len(values), LONGEST_BAND), record.timeline.names[0]
     is_own = np.array([each == name for each in spread.series])
-    noise = np.sqrt(np.mean(spread.noise[is_own if is_own.any() else ~is_own] ** 2, axis=0))
+    alike = is_own if is_own.any() else ~is_own
+    slopes = spread.season_slopes[alike].mean(axis=0, keepdims=True)
+    by_season = season_factors(record.data.table, record.timeline, slopes)[-len(values) :]
+    noise = np.sqrt(np.mean(spread.noise[alike] ** 2, axis=0)) * by_season[:n_steps]
     n_paths = int(np.clip(MOST_PATH_STEPS // n_steps, FEWEST_PATHS, MOST_PATHS))
     starts = np.full(n_paths, record.timeline.n_slots - len(values))
-    shocks = noise * _shocks(n_paths, n_steps, noise.size, spread.drift)
+    shocks = noise * _shocks(n_paths, n_steps, len(targets), spread.drift)
     paths = np.sort(record.run_free(model, starts, np.full(n_paths, n_steps), shocks), axis=0)
     tail = round(n_paths * (1 - COVERAGE) / 2)
     band, doublings = np.full((2, *values.shape), np.nan), np.log2(np.arange(1, n_steps + 1))
@@ -97,14 +105,20 @@ def _shocks(n_paths: int, n_steps: int, n_targets: int, drift: float) -> np.ndar
     return np.concatenate([half, -half])[:n_paths]
 
 
-def _noise_by_slot(model: Model, data: Dataset) -> np.ndarray:
-    """σ as [slot, target], from the one-step errors of its series so far, the i-th weighted by i².
+def _squared_errors(model: Model, data: Dataset) -> np.ndarray:
+    """The squares of the one-step errors in coded units, as [row, target]."""
+    with np.errstate(all="ignore"):
+        errors = model.outputs(data.inputs) - data.targets(model.network.output_ranges())
+        return np.asarray(errors**2)
+
+
+def _noise_by_slot(errors: np.ndarray, data: Dataset) -> np.ndarray:
+    """σ as [slot, target], from the squared errors of its series so far, the i-th weighted by i².
 
     Before a series has any error, it is that of all the series together.
     """
     timeline, is_usable = data.table.timeline, data.usable
     with np.errstate(all="ignore"):
-        errors = (model.outputs(data.inputs) - data.targets(model.network.output_ranges())) ** 2
         squares, has_error = (
             np.zeros((timeline.n_slots, errors.shape[1])),
             timeline.slots[is_usable],
@@ -152,7 +166,12 @@ def _checking_runs(project: Project, model: Model) -> CheckingRuns:
 
 
 def _widening(
-    model: Model, data: Dataset, runs: CheckingRuns, noise: np.ndarray, drift: float
+    model: Model,
+    data: Dataset,
+    runs: CheckingRuns,
+    noise: np.ndarray,
+    by_season: np.ndarray,
+    drift: float,
 ) -> np.ndarray:
     """The real errors over the simulated ones at about 1, 2, 4, … steps ahead, as [i, target].
 
@@ -165,6 +184,7 @@ def _widening(
     n_runs, n_steps = test.is_scored.shape
     copies = -(-CHECKED_PATHS // n_runs)
     sizes = noise[np.maximum(test.starts - 1, 0), None]  # [run, 1, target]
+    sizes = sizes * by_season.take(test.starts[:, None] + np.arange(n_steps), axis=0, mode="clip")
     shocks = np.tile(sizes, (copies, 1, 1)) * _shocks(copies * n_runs, n_steps, len(targets), drift)
     paths = record.run_free(
         model, np.tile(test.starts, copies), np.tile(test.lengths, copies), shocks
@@ -172,7 +192,7 @@ def _widening(
     paths = paths.reshape(copies, n_runs, n_steps, -1)[:, test.is_scored]
     middles = record.run_free(model, test.starts, test.lengths)[test.is_scored]
     actual = record.measured[record.timeline.slots[test.rows]]
-    sizes = sizes[np.nonzero(test.is_scored)[0], 0]
+    sizes = sizes[test.is_scored]
     doublings = np.log2(test.steps_ahead).round().astype(int)
     factors = np.ones((doublings.max() + 1, len(targets)))
     for at, target in enumerate(targets):

@@ -205,8 +205,14 @@ def _continued(
     _check_inputs(record, series)
     values = record.run_free(model, np.array([first]), np.array([n_steps]))[0]
     band = np.full((2, *values.shape), np.nan)
+    notes = [*series.time_notes(), *series.low_end_notes(), *series.held_notes(n_steps)]
     if spread is not None:
         band = forecast_band(model, record, values, spread, targets)
+        # A plant's input stays where it is put, but nobody knows where that of a series will go.
+        if not is_plant(data.table) and (n_planned := series.planned_steps(n_steps)) < n_steps:
+            band[:, n_planned:] = np.nan
+            sentence = _("There is no band from step {step:,} on; for one, plan every input.")
+            notes.append(sentence.format(step=n_planned + 1))
     was_negative = [isinstance(each, NumberCoding) and each.lowest < 0 for each in targets]
     values, low, high = np.maximum([values, *band], np.where(was_negative, -np.inf, record.floors))
     timeline = series.timeline
@@ -223,12 +229,7 @@ def _continued(
         low=low,
         high=high,
     )
-    return part, [
-        *series.time_notes(),
-        *series.low_end_notes(),
-        *series.held_notes(n_steps),
-        *_range_notes(record, values),
-    ]
+    return part, [*notes, *_range_notes(record, values)]
 
 
 def _too_short(data: Dataset) -> InputError:

@@ -84,21 +84,33 @@ class PlannedSeries:
             if found := unfinished_rows(self.timeline, target.values):
                 yield doubt_sentence(target.name, tuple(self.rows[list(found.rows)].tolist()))
 
-    def held_notes(self, n_steps: int) -> Iterator[str]:
-        """A note for each input that the forecast holds at an earlier value."""
-        first = self.history.n_rows
+    def held_inputs(self, n_steps: int) -> Iterator[tuple[Column, int, np.ndarray]]:
+        """Each input that is held at an earlier value, its least lag, and the steps it is held."""
         for column, planned in zip(self.columns(n_steps), self.plan.columns, strict=True):
             lag = min(self.history.lags_of(column), default=0)
             is_given = np.append(~planned.missing[:n_steps], np.zeros(n_steps, bool))
             gaps = np.flatnonzero(~is_given[: max(n_steps - lag, 0)])
-            if column.role != "input" or not gaps.size:
-                continue
+            if column.role == "input" and gaps.size:
+                yield column, lag, gaps
+
+    def planned_steps(self, n_steps: int) -> int:
+        """How many steps come before the first that rests on a held input, which used to vary."""
+        firsts = [
+            gaps[0] + lag
+            for column, lag, gaps in self.held_inputs(n_steps)
+            if np.unique(column.values[~column.missing]).size > 1
+        ]
+        return int(min(firsts, default=n_steps))
+
+    def held_notes(self, n_steps: int) -> Iterator[str]:
+        """A note for each input that the forecast holds at an earlier value."""
+        for column, lag, gaps in self.held_inputs(n_steps):
             sentence = _(
                 "From step {step:,} on, the forecast assumes that {name} stays at {value}."
             )
-            if is_given[gaps[0] :].any():
+            if not self.plan.column(column.name).missing[gaps[0] : n_steps].all():
                 sentence = _("Where a planned {name} is missing, it keeps the value before.")
-            held = first + gaps[0]
+            held = self.history.n_rows + gaps[0]
             value = column.text_at(held) if column.is_text else f"{column.values[held]:.6g}"
             yield sentence.format(step=gaps[0] + lag + 1, name=column.name, value=value)
 

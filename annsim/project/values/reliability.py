@@ -49,13 +49,16 @@ class ForecastSpread(Value):
 
     series: tuple[str, ...] = Field(min_length=1)  # their names
     noise: NumberRows  # [series, target]: the deviation of each step's shock, in coded units
+    # [series, target]: the share by which a shock's variance grows for each unit of the season.
+    season_slopes: NumberRows
     drift: NonNegativeFloat  # that of a shock which lasts for a whole path, as a share of `noise`
     widening: NumberRows  # [i, target]: the factor on the band's width at 2^i steps ahead
     usual_steps: int = Field(ge=1, le=MAX_FORECAST)
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
-        if not len(self.widening) or self.noise.shape != (len(self.series), self.widening.shape[1]):
+        shape = len(self.series), self.widening.shape[1]
+        if not (len(self.widening) and self.noise.shape == self.season_slopes.shape == shape):
             raise ValueError("the parts of the forecast's spread do not fit together")
         return self
 

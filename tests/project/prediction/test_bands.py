@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import annsim
+from annsim.project.prediction.forecast import forecast
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 Z = 1.645  # a standard normal number is within this of 0 nine times in ten
@@ -57,3 +58,26 @@ def test_each_of_several_series_has_a_band_of_its_own_size():
     data = {"shop": ["calm"] * 300 + ["wild"] * 300, "y": noise.cumsum(axis=1).ravel()}
     project = annsim.fit(data, "y", group="shop", lags="auto")
     assert half_widths(project, 1) == pytest.approx([Z, 10 * Z], rel=0.25)
+
+
+def days(count):
+    return (np.datetime64("2024-01-01") + np.arange(count)).astype(str)
+
+
+@pytest.mark.parametrize("quiet, busy", [(2, 30), (10, 100)])
+def test_the_band_of_counts_grows_with_the_root_of_the_days_mean(quiet, busy):
+    random, widths = np.random.default_rng(0), np.zeros(7)
+    for _ in range(4):
+        counts = random.poisson(([quiet] * 5 + [busy] * 2) * 30)
+        found = annsim.fit({"date": days(210), "n": counts}).forecast_columns(7)
+        widths += found["n_high"] - found["n_predicted"]
+    assert widths[5:].mean() / widths[:5].mean() == pytest.approx(np.sqrt(busy / quiet), rel=0.3)
+
+
+def test_a_series_has_a_band_only_as_far_as_its_input_is_planned():
+    price, noise = np.random.default_rng(0).normal(size=(2, 63))
+    sales = np.append((50 - 5 * price + noise / 10)[:60], [np.nan] * 3)
+    found = forecast(annsim.fit({"date": days(63), "price": price, "sales": sales}, lags="auto"), 5)
+    assert np.isfinite(found.as_array()).all()
+    assert np.isfinite(found.parts[0].low[:, 0]).tolist() == [True] * 3 + [False] * 2
+    assert any("no band from step 4" in note for note in found.notes)
