@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.data.sequences.timeline import Timeline
 
-BREAK = 8.0  # times the median surprise; for normal noise, that is 5.4 standard deviations
+BREAK = 12.0  # times the median surprise; for normal noise, that is 8 standard deviations
 FEWEST_CYCLES = 3  # with fewer, there is no telling which of them has the break
 MOST_BREAKS = 0.06  # as a share of the changes; any more are the series' own habit
 ROWS_PER_EFFECT = 3

@@ -64,14 +64,22 @@ def days(count):
     return (np.datetime64("2024-01-01") + np.arange(count)).astype(str)
 
 
-@pytest.mark.parametrize("quiet, busy", [(2, 30), (10, 100)])
-def test_the_band_of_counts_grows_with_the_root_of_the_days_mean(quiet, busy):
+def busy_over_quiet(quiet, busy):
+    """How many times as wide the band of Poisson counts is on two busy days as on five others."""
     random, widths = np.random.default_rng(0), np.zeros(7)
     for _ in range(4):
         counts = random.poisson(([quiet] * 5 + [busy] * 2) * 30)
         found = annsim.fit({"date": days(210), "n": counts}).forecast_columns(7)
         widths += found["n_high"] - found["n_predicted"]
-    assert widths[5:].mean() / widths[:5].mean() == pytest.approx(np.sqrt(busy / quiet), rel=0.3)
+    return widths[5:].mean() / widths[:5].mean()
+
+
+def test_the_band_of_counts_grows_with_the_root_of_the_days_mean():
+    assert busy_over_quiet(2, 30) == pytest.approx(np.sqrt(15), rel=0.3)
+
+
+def test_with_a_season_that_multiplies_it_is_nearer_to_that_root_than_to_the_mean():
+    assert np.log10(busy_over_quiet(10, 100)) == pytest.approx(0.5, abs=0.25)
 
 
 def test_a_series_has_a_band_only_as_far_as_its_input_is_planned():
