@@ -220,11 +220,11 @@ def test_a_network_with_a_neuron_for_each_row_is_cross_validated():
     assert column(annsim.study(project, "crossval"), "r2")[0] > 0.8
 
 
-def test_a_recurrent_network_is_compared_as_itself_on_stretches_of_time():
+def test_a_recurrent_network_is_compared_as_itself_on_stretches_of_its_log():
     project = setup.with_settings(TEMPLATES["elman"].apply(annsim.Project()), {"epochs": 2})
     study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
     assert column(study, "method") == ["This project", "BP"]
-    assert "2 stretches of time" in study.results.method
+    assert "2 stretches of the log, each predicted by a model of the others" in study.results.method
 
 
 @pytest.mark.parametrize("by_keyboard", [False, True])
