@@ -18,8 +18,6 @@ from annsim.data.readers import read
 from annsim.data.readers.read import as_table
 from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.homework.folder import mark_folder
-from annsim.homework.gradebook import save_gradebook
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project import file
 from annsim.project.compared_models import current_table
@@ -162,6 +160,9 @@ def mark(
     roster: str | PathLike[str] | None = None,
 ) -> dict[str, Any]:
     """Mark a class as `annsim mark` does, and return what its `--json` has."""
+    from annsim.homework.folder import mark_folder  # late, as for the exports
+    from annsim.homework.gradebook import save_gradebook
+
     own_file = None if isinstance(homework, Project) else Path(homework)
     project = homework if isinstance(homework, Project) else load(homework)
     output, listed = (None if path is None else Path(path) for path in (gradebook, roster))

@@ -32,3 +32,12 @@ class Units(UnitNumbering):
         if entry.source >= 0:
             return Weight(self.neuron(entry.source), target)
         return Bias(target) if entry.source == BIAS else target
+
+    def entries(self) -> list[WeightRef]:
+        """Every weight that exists, neuron by neuron."""
+        neurons = range(self.network.n_inputs, self.count)
+        return [entry for unit in neurons for entry in self.entries_of(unit)]
+
+    def entry_name(self, entry: WeightRef) -> str:
+        """A weight's name, such as "p → Hidden 1 · 2"."""
+        return f"{self.name(entry.source)} → {self.name(entry.target)}"

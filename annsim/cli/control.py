@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from annsim.cli.options import AsJson, Output, Repeated, check_output, parse_settings
+from annsim.cli.options import DIVERGED, AsJson, Output, Repeated, check_output, parse_settings
 from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -13,8 +13,6 @@ from annsim.i18n import _
 if TYPE_CHECKING:
     from annsim.project.project import Project
     from annsim.studies.control_race import ControlRace
-
-DIVERGED = 1
 
 
 def control(

@@ -16,6 +16,7 @@ from annsim.cli.forecast import (
 )
 from annsim.cli.options import (
     AS_GUESSED,
+    DIVERGED,
     AsJson,
     Output,
     ReadingOptions,
@@ -33,8 +34,6 @@ from annsim.interrupts import INTERRUPTED
 
 if TYPE_CHECKING:
     from annsim.project.project import Project
-
-DIVERGED = 1
 
 CrossValidate = Annotated[
     bool,

@@ -14,6 +14,8 @@ from annsim.i18n import _
 if TYPE_CHECKING:
     from annsim.data.readers.read import ReadOptions
 
+DIVERGED = 1  # the exit status of a run that diverged
+
 AsJson = Annotated[bool, Parameter(name="--json", negative="", help="Print one JSON object.")]
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Repeated = Annotated[list[str] | None, Parameter(negative="")]

@@ -53,7 +53,7 @@ class Version(NamedTuple):
 
 @dataclass(frozen=True)
 class Traits:
-    """The little that is kept of a handed-in file, to compare it with the others."""
+    """Digests of a handed-in file's weights and answers, by which copied work is recognised."""
 
     version: Version | None  # of its copy of the homework, unless that is the lecturer's
     has_own_data: bool

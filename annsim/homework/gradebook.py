@@ -140,7 +140,7 @@ def _answer_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
 
 
 def flag_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
-    """The sheet of flags, likewise."""
+    """The sheet of flags: its headings, and a row for each flag."""
     yield [_("Student number"), _("Kind"), _("File"), _("Remark")]
     for flag in marked.flags:
         yield [flag.number, _(FLAG_TITLES[flag.kind]), flag.file, flag.sentence]

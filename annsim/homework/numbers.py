@@ -49,7 +49,7 @@ class WorkedSteps:
         return {symbol: found[symbol] for symbol in NEURON_SYMBOLS if symbol in found}
 
     def at_weights(self, after_steps: int) -> dict[str, np.ndarray]:
-        """Likewise, with a value for every weight."""
+        """The quantities of a step that can be asked for, each with a value for every weight."""
         step = self.step(after_steps)
         if isinstance(step, StateStep):
             return {"w": step.project.weights}

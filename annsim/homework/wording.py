@@ -2,7 +2,6 @@
 
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
 from annsim.analysis.unit_numbering import Units
-from annsim.engine.unit_numbering import WeightRef
 from annsim.homework.numbers import WEIGHT_SYMBOLS
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.project.lessons.variants import variant_of
@@ -68,22 +67,12 @@ def _number_text(units: Units, question: NumberQuestion) -> str:
     )
 
 
-def weight_entries(units: Units) -> list[WeightRef]:
-    """Every weight that exists, neuron by neuron."""
-    neurons = range(units.network.n_inputs, units.count)
-    return [entry for unit in neurons for entry in units.entries_of(unit)]
-
-
-def weight_name(units: Units, entry: WeightRef) -> str:
-    return f"{units.name(entry.source)} → {units.name(entry.target)}"
-
-
 def _part_name(units: Units, quantity: Quantity) -> str:
     """The name of the neuron or the weight, or "?" if the network no longer has it."""
     if quantity.symbol not in WEIGHT_SYMBOLS:
         return units.name(quantity.place) if quantity.place < units.count else "?"
-    entries = (entry for entry in weight_entries(units) if entry.place == quantity.place)
-    return next((weight_name(units, entry) for entry in entries), "?")
+    entries = (entry for entry in units.entries() if entry.place == quantity.place)
+    return next((units.entry_name(entry) for entry in entries), "?")
 
 
 def _goal_text(question: GoalQuestion) -> str:

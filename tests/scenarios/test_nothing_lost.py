@@ -48,6 +48,17 @@ def answer(user, text):
     user.settle()
 
 
+def recovered_after_death(first, start_keeping):
+    """A second window, which has recovered the first one's autosave."""
+    first.autosave.keep()
+    first.settle()
+    first.autosave._copy.lock.unlock()  # as its death would
+    second = start_keeping()
+    second.autosave.offer_recovery()
+    answer(second, "Recover")
+    return second
+
+
 def test_a_run_in_progress_is_recovered_and_goes_on_as_if_unbroken(start_keeping, tmp_path):
     start = wavy_project("traingd", epochs=10**6, max_fail=0)
     start.save(path := tmp_path / "wavy.annsim")
@@ -176,12 +187,7 @@ def test_typed_cells_are_recovered_after_a_crash(start_keeping):
     first.window.commands["new_table"].trigger()
     first.settle()
     type_cells(first, first.grid, "1.5", "soft", "3")
-    first.autosave.keep()
-    first.settle()
-    first.autosave._copy.lock.unlock()  # as its death would
-    second = start_keeping()
-    second.autosave.offer_recovery()
-    answer(second, "Recover")
+    second = recovered_after_death(first, start_keeping)
     assert [each.text_at(0) for each in second.project.data.table.columns] == ["1.5", "soft", "3"]
 
 
@@ -190,12 +196,7 @@ def test_a_bench_is_recovered_in_the_middle_of_its_trial(start_keeping):
     first = start_keeping(start)
     first.press("F10")
     first.settle()
-    first.autosave.keep()
-    first.settle()
-    first.autosave._copy.lock.unlock()  # as its death would
-    second = start_keeping()
-    second.autosave.offer_recovery()
-    answer(second, "Recover")
+    second = recovered_after_death(first, start_keeping)
     assert second.project.position == (0, 1) and second.window.bench_slot.isVisible()
     assert second.project.train().weights.tolist() == start.train().weights.tolist()
 

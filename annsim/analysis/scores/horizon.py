@@ -19,7 +19,7 @@ from annsim.project.model import Model
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
-from annsim.project.values.model_table import LAST_SEASON, LAST_VALUE, LINEAR, OWN, ComparedModel
+from annsim.project.values.model_table import LAST_SEASON, LAST_VALUE, LINEAR, OWN
 
 RIVAL_TITLES = {
     LAST_VALUE: N_("Last value"),
@@ -85,14 +85,6 @@ class HorizonScores:
             "rmse": {named(key): error for key, error in self.rmse.items()},
             "rmse_by_step": {"step": self.steps.tolist(), **by_step},
         }
-
-
-def errors_by_step(project: Project, model: ComparedModel) -> StepErrors:
-    """The errors of a row of the project's table of models, which must be of back-tests."""
-    table = project.model_table
-    assert table is not None
-    actual = np.column_stack([each.values[table.rows] for each in project.dataset.table.targets])
-    return StepErrors.of(actual - model.answers, table.steps_ahead, table.horizon)
 
 
 def horizon_scores(project: Project) -> list[HorizonScores]:

@@ -1,7 +1,7 @@
 """Running a sequence's model along a record: one step ahead, or free on its own predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -48,11 +48,6 @@ class SequenceRecord:
             if name in columns
         }
         return cls(data, timeline, signals)
-
-    def with_values(self, by_slot: Mapping[str, np.ndarray]) -> Self:
-        """The record with other values for some columns, such as a plan for an input."""
-        changed = {name: self.signals[name]._replace(values=by_slot[name]) for name in by_slot}
-        return replace(self, signals={**self.signals, **changed})
 
     @cached_property
     def inputs(self) -> list[Column]:

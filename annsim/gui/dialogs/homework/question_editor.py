@@ -23,7 +23,7 @@ from annsim.gui.widgets.form import Form, FormField, form_fields_of
 from annsim.gui.widgets.tables.numbers import NumberTable
 from annsim.homework.goals import scores_on_offer, with_rules_named
 from annsim.homework.numbers import NEURON_SYMBOLS, WorkedSteps
-from annsim.homework.wording import SUBSET_TITLES, task_text, weight_entries, weight_name
+from annsim.homework.wording import SUBSET_TITLES, task_text
 from annsim.i18n import N_, _
 from annsim.project.lessons.variants import EXAMPLE, variant_of
 from annsim.project.suitability import refusal_reasons
@@ -160,7 +160,7 @@ class QuestionEditor(QWidget):
     def _work_out(self, quantity: Quantity) -> None:
         def work() -> StepNumbers:
             steps, k = WorkedSteps(self._start), quantity.after_steps
-            entries, step = weight_entries(Units(self._start)), steps.step(k)
+            entries, step = Units(self._start).entries(), steps.step(k)
             places = [entry.place for entry in entries]
             weights = {symbol: values[places] for symbol, values in steps.at_weights(k).items()}
             rows = step.rows.tolist() if isinstance(step, WeightStep) else []
@@ -183,7 +183,7 @@ class QuestionEditor(QWidget):
         titled = {_("next") if name == "next" else name: it for name, it in numbers.neurons.items()}
         self.neurons.show_numbers(_("Neuron"), units.name, titled)
         self.weights.show_numbers(
-            _("Weight"), lambda index: weight_name(units, numbers.entries[index]), numbers.weights
+            _("Weight"), lambda index: units.entry_name(numbers.entries[index]), numbers.weights
         )
         places = [entry.place for entry in numbers.entries]
         if quantity.symbol in numbers.neurons and quantity.place < units.count:

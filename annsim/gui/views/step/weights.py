@@ -41,8 +41,7 @@ class WeightStepPicture:
     working: str | None  # the formula with the chosen weight's numbers put in, as LaTeX
 
     def entry_name(self, index: int) -> str:
-        entry = self.entries[index]
-        return f"{self.units.name(entry.source)} → {self.units.name(entry.target)}"
+        return self.units.entry_name(self.entries[index])
 
 
 class Arithmetic(StepView):
@@ -176,8 +175,7 @@ def _lay_out(
         unit = step.most_changed_unit()
     unit = units.count - 1 if unit is None or unit < network.n_inputs else unit
     is_small = network.n_weights <= MOST_LISTED
-    listed = range(network.n_inputs, units.count) if is_small else [unit]
-    entries = [entry for each in listed for entry in units.entries_of(each)]
+    entries = units.entries() if is_small else units.entries_of(unit)
     own = [index for index, entry in enumerate(entries) if entry.target == unit]
     wanted = [i for i in own if entries[i].place == place or units.part(entries[i]) == part]
     wanted.sort(key=lambda index: entries[index].place != place)
