@@ -1,7 +1,10 @@
 """The sentences that judge a sequence's model by its free runs, beside simpler ways to forecast."""
 
+import numpy as np
+
 from annsim.analysis.families.feedback_loops import feedback_sentences
 from annsim.analysis.families.plant_experiments import dropped_inputs
+from annsim.analysis.scores.formulas import ActualVsPredicted
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import HorizonScores
 from annsim.data.dataset import Dataset
@@ -99,7 +102,9 @@ def back_test_sentence(
     if other is None or own is None or theirs is None or other is model:
         return free_run_sentence(data, scores)
     ours, others = (held_out_predictions(project, each)[place] for each in (model, other))
-    if beats(scores, rival):
+    if beats(scores, rival) and _is_mean_as_good(data, ours, own):
+        ending = _("{claim}. Always answering the mean is as good, so no pattern was found.")
+    elif beats(scores, rival):
         ending = _("{claim}, {share} less than {rival}, though that may be chance.")
         if lead(data, [ours], [others]).is_clear:
             ending = _("{claim}, {share} less than {rival}.")
@@ -113,6 +118,18 @@ def back_test_sentence(
         rival=_(RIVAL_PHRASES[other.key]),
         error=_error_text(data, scores, other.key),
     )
+
+
+def _is_mean_as_good(data: Dataset, held_out: ActualVsPredicted, rmse: float) -> bool:
+    """Whether always answering the target's mean errs as little as the model.
+
+    On pure noise the mean beats the last value by 29%, so beating that proves nothing. A series'
+    mean is that of the rows before its back-tests, since a later level could not have been known.
+    """
+    values = data.table.column(held_out.coding.name).values
+    known = np.delete(values, held_out.rows) if horizon_of(data.table) else values
+    mean = np.nanmean(known)
+    return bool(rmse >= (1 - SLIGHT) * np.sqrt(np.mean((held_out.actual - mean) ** 2)))
 
 
 def cause_sentences(project: Project, target: str) -> list[str]:

@@ -104,3 +104,17 @@ def test_new_rows_are_scored_beside_the_fit_s_own_linear_link():
     assert linear.rmse[LINEAR] == linear.rmse[OWN] == pytest.approx(network.rmse[LINEAR])
     sentence = free_run_sentence(automatic().dataset, linear)
     assert "a linear link alone" in sentence and "a linear model" not in sentence
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_verdict_on_noise_is_that_nothing_was_found(seed):
+    random = np.random.default_rng(seed)
+    noise, u = random.normal(size=300), random.uniform(size=30).repeat(10)
+
+    def verdict(season=None, **columns):
+        return verdicts(annsim.fit(columns, "y", lags="auto", season=season))[0].sentence
+
+    assert "no pattern was found" in verdict(y=50 + noise)
+    assert "no pattern was found" in verdict(u=u, y=noise)
+    assert "no pattern" not in verdict(12, y=50 + noise + np.sin(np.arange(300) * np.pi / 6))
+    assert "no pattern" not in verdict(y=noise.cumsum())
