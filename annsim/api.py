@@ -188,9 +188,8 @@ def control(
     The bench is a preset's name, a file, the keys of a bench file, or a project. The settings are
     those of `annsim control --set`.
     """
-    project = open_bench(bench)
-    project = project if seed is None else setup.with_seed(project, seed)
-    race = race_controllers(project, [controller] if controller else (), settings)
+    controllers = [controller] if controller else ()
+    race = race_controllers(open_bench(bench), controllers, settings, seed=seed)
     has_diverged = race.entrants[0].trace.has_diverged
     _warn([*([str(race.verdict)] if has_diverged else []), *race.warnings], CALLER - 1)
     return race.projects[0]

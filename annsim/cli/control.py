@@ -57,7 +57,6 @@ def control(
     show_list
         List the presets and the controllers.
     """
-    from annsim.project.edits.setup import with_seed
     from annsim.studies.bench_sources import open_bench
     from annsim.studies.control_race import race_controllers
 
@@ -69,8 +68,7 @@ def control(
     project_file = project_output(output, force, Path(bench))
     trace_file = table_output(trace, force, Path(bench), output)
     project = open_bench(bench)
-    project = project if seed is None else with_seed(project, seed)
-    race = race_controllers(project, controller or (), parse_settings(settings))
+    race = race_controllers(project, controller or (), parse_settings(settings), seed=seed)
     first = race.entrants[0].trace
     if project_file is not None:
         save_project(race.projects[0], project_file)

@@ -87,13 +87,16 @@ def race_controllers(
     controllers: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     control: JobControl | None = None,
+    *,
+    seed: int | None = None,
 ) -> ControlRace:
     """Run controllers from their start, by default only the project's own.
 
-    That one keeps its settings. One of `settings` goes to each controller that has it. After each
-    run, `control` is given the race so far.
+    That one keeps its settings. One of `settings` goes to each controller that has it, and `seed`
+    replaces the project's. After each run, `control` is given the race so far.
     """
     control = control or JobControl()
+    project = project if seed is None else setup.with_seed(project, seed)
     entrants = _entrants(project, controllers or [project.stage.rule.name], settings or {})
     first = prepared(entrants[0], control)
     race = ControlRace(fixed_pids(first), (), ())
