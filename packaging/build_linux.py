@@ -6,6 +6,7 @@ from pathlib import Path
 from licences import LICENCES
 from runtime import (
     BUILD,
+    COMPILE_KERNELS,
     DIST,
     HERE,
     NAME,
@@ -41,6 +42,7 @@ def portable(folder: Path) -> None:
     remove(runtime, "compiler_compat x86_64-* lib/python3.11/config-*")
     remove(runtime / "lib/python3.11/lib-dynload", "readline* _curses* _tkinter* _sqlite3* _test*")
     shutil.copy(HERE / "linux/annsim", folder)
+    run(runtime / "bin/python3.11", *COMPILE_KERNELS)
 
 
 def debian(tree: Path) -> Path:

@@ -7,12 +7,25 @@ from importlib.resources import files
 from pathlib import Path
 
 from icon import write_icon
-from runtime import BUILD, DIST, HERE, NAME, System, assemble, check_size, fresh, remove, run
+from runtime import (
+    BUILD,
+    COMPILE_KERNELS,
+    DIST,
+    HERE,
+    NAME,
+    System,
+    assemble,
+    check_size,
+    fresh,
+    remove,
+    run,
+)
+from wine import run_under_wine
 
 from annsim import __version__
 
 WINDOWS = System("windows", "win-64", "windows", "Lib")
-MOST_MEGABYTES = 110
+MOST_MEGABYTES = 125
 PYTHONS_LIBRARIES = "ffi-*.dll libbz2.dll libcrypto*.dll libexpat.dll liblzma.dll libssl*.dll"
 
 
@@ -27,6 +40,7 @@ def portable(folder: Path) -> None:
     remove(
         runtime, "lib bin Library Scripts Tools **/*.pdb DLLs/_tkinter* DLLs/_sqlite3* DLLs/_test*"
     )
+    run_under_wine(runtime / "python.exe", *COMPILE_KERNELS)
     write_icon(runtime / "annsim.ico", 256)
     shutil.copy(HERE / "windows/user_path.py", runtime)
     (fresh(runtime / "bin") / "annsim.exe").write_bytes(console_program())

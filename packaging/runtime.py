@@ -24,6 +24,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 BUILD, DIST = ROOT / "build", ROOT / "dist"
 NAME = f"annsim-{__version__}"
+COMPILE_KERNELS = "-I", "-B", HERE / "compile_kernels.py"  # the arguments for the new Python
 
 UNUSED_STANDARD = "test idlelib tkinter turtledemo ensurepip lib2to3 distutils pydoc_data venv"
 UNUSED_PACKAGES = (

@@ -21,8 +21,7 @@ from annsim.gui.window import heap
 from annsim.gui.window.main_window import MainWindow
 from annsim.interrupts import INTERRUPTED, handle_end_signals
 from annsim.project.lessons.catalogue import names_a_lesson
-from annsim.project.runs.precompile import PLAINEST_RULE, SEQUENCE, load_ahead
-from annsim.rules.registry import RULES
+from annsim.project.runs.precompile import EVERY_JOB, PLAINEST_RULE, load_ahead
 
 USUAL_SIZE = QSize(1600, 960)
 FRAME = QSize(40, 80)  # room for the title bar and borders, whose size is unknown until they show
@@ -78,7 +77,7 @@ def get_ready(document: Document) -> None:
         if not document.is_blank:
             jobs.compiler.compile_ahead(stage.rule.name for stage in document.project.recipe)
 
-    jobs.compiler.compile_ahead([PLAINEST_RULE, rule.name, *RULES_USED, SEQUENCE, *RULES])
+    jobs.compiler.compile_ahead([PLAINEST_RULE, rule.name, *RULES_USED, *EVERY_JOB])
     compile_the_recipe_first()
     document.setup_changed.connect(compile_the_recipe_first)
     jobs.start(partial(load_ahead, rule.name), queue=Queue.PICTURES)

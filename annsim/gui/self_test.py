@@ -1,14 +1,18 @@
 """Checks an installation from end to end, with the real window."""
 
+import os
+import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from PySide6.QtGui import QFontMetrics, QImage
 from PySide6.QtTest import QTest
 
+from annsim.engine.jit import target
 from annsim.gui.application import start
 from annsim.gui.plots.figure import FigureFormat, render_figure
+from annsim.gui.state.document import Document
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system import theme
 from annsim.gui.system.language import set_window_language
@@ -27,6 +31,20 @@ def checks(folder: Path) -> Iterator[tuple[str, bool]]:
 
     The project and the figure that the checks save are left in `folder`.
     """
+    if target.processor()[0] != target.SHIPPED_FOR:
+        yield from _window_checks(folder, ())
+        return
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["ANNSIM_CACHE_DIR"] = empty_cache
+        yield from _window_checks(folder, catalogue.lessons())
+        yield (
+            _("Every lesson runs with no wait for compiling"),
+            not any(Path(empty_cache).iterdir()),
+        )
+
+
+def _window_checks(folder: Path, more_lessons: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Yield the checks of the window, and then take a step of each of `more_lessons` in it."""
     start()
     usual = language()
     titles = [
@@ -40,6 +58,10 @@ def checks(folder: Path) -> Iterator[tuple[str, bool]]:
     window = MainWindow()
     try:
         yield from zip(titles, _outcomes(window, folder), strict=True)
+        for lesson in more_lessons:
+            window.document.open(catalogue.open_lesson(lesson))
+            window.document.training.step_once()
+            _wait_until_idle(window.document)
     finally:
         window.close_without_asking()
         set_window_language(usual)
@@ -54,7 +76,7 @@ def _outcomes(window: MainWindow, folder: Path) -> Iterator[bool]:
     document.open(catalogue.open_lesson(LESSON))
     document.training.worker.speed = FULL_SPEED
     window.commands["train"].trigger()
-    _wait_while(lambda: document.training.is_running or document.jobs.pending != [])
+    _wait_until_idle(document)
     yield document.project.epoch == EPOCHS
 
     document.project.save(folder / "自检.annsim", force=True)
@@ -69,8 +91,8 @@ def _outcomes(window: MainWindow, folder: Path) -> Iterator[bool]:
     yield picture.size() == chosen.pixels(chosen.dpi) and "误差" in drawing
 
 
-def _wait_while(condition: Callable[[], bool]) -> None:
+def _wait_until_idle(document: Document) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while condition() and time.monotonic() < deadline:
+    while (document.training.is_running or document.jobs.pending) and time.monotonic() < deadline:
         QTest.qWait(20)
         time.sleep(0.005)  # for the other threads, as qWait holds the GIL

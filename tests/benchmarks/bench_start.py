@@ -13,8 +13,7 @@ import tempfile
 import time
 from importlib.resources import files
 
-from annsim.project.runs.precompile import FORWARD, SEQUENCE, compile_job
-from annsim.rules.registry import RULES
+from annsim.project.runs.precompile import EVERY_JOB, compile_job
 
 ROUNDS = 5
 IRIS = str(files("annsim.resources") / "samples" / "iris.csv")
@@ -63,7 +62,7 @@ def show(title, figure, goal, unit="s"):
 
 
 def main():
-    for job in (FORWARD, SEQUENCE, *RULES):
+    for job in EVERY_JOB:
         compile_job(job)
     with tempfile.TemporaryDirectory() as folder:
         print("\nA command, from start to exit; DATA has 150 rows")

@@ -33,6 +33,7 @@ from annsim.rules.registry import RULES
 # A job is named after the kernels that it compiles: a rule's name, or one of these two.
 FORWARD = "forward"  # the kernels that run a network
 SEQUENCE = "sequence"  # those that run a network through time
+EVERY_JOB = (FORWARD, SEQUENCE, *RULES)
 PLAINEST_RULE = "learnp"  # it needs little beyond the run loop that all rules share
 POLL_SECONDS = 0.05
 ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
