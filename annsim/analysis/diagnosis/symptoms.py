@@ -59,13 +59,14 @@ def _stage_curve(project: Project, series: str) -> tuple[np.ndarray, np.ndarray]
     return epochs[in_stage], errors[in_stage]
 
 
-def _some_rows(data: Dataset, subset: Subset, most: int) -> np.ndarray:
+def some_rows(data: Dataset, subset: Subset, most: int) -> np.ndarray:
+    """At most `most` of a subset's rows, evenly spread."""
     rows = data.rows(subset)
     return rows[even_sample(rows.size, most)]
 
 
 def _some_samples(project: Project, subset: Subset, most: int) -> tuple[np.ndarray, np.ndarray]:
-    rows = _some_rows(project.dataset, subset, most)
+    rows = some_rows(project.dataset, subset, most)
     return project.dataset.inputs[rows], project.dataset.targets(project.network.output_ranges())[
         rows
     ]
@@ -83,7 +84,7 @@ def unexplained(
 ) -> float:
     """1 − R² at the output units: 0 for a perfect fit, and 1 for always answering the mean."""
     network, data = project.network, project.dataset
-    rows = _some_rows(data, subset, most)
+    rows = some_rows(data, subset, most)
     targets = data.targets(network.output_ranges())[rows]
     return _share_of_variance(targets - outputs_at(network, weights, data.inputs, rows), targets)
 
@@ -123,20 +124,25 @@ def _tells_classes_apart(project: Project) -> bool:
 
     The outputs may then be far from 0 and 1, and no harm is done.
     """
-    from scipy.spatial.distance import cdist
-
     network, data = project.network, project.dataset
-    rows = _some_rows(data, Subset.training, MOST_ROWS)
+    rows = some_rows(data, Subset.training, MOST_ROWS)
     targets = data.targets(network.output_ranges())[rows]
     outputs = outputs_at(network, project.weights, data.inputs, rows)
     for coding, units in data.coding.target_units():
         if not isinstance(coding, ClassCoding):
             return False
         codes, actual = np.unique(targets[:, units], axis=0, return_inverse=True)
-        nearest = cdist(outputs[:, units], codes).argmin(axis=1)
+        nearest = nearest_classes(outputs[:, units], codes)
         if (np.bincount(actual, nearest != actual) > FEW_WRONG * np.bincount(actual)).any():
             return False
     return True
+
+
+def nearest_classes(outputs: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each row of outputs, the number of the class whose code is nearest."""
+    from scipy.spatial.distance import cdist
+
+    return np.asarray(cdist(outputs, codes).argmin(axis=1))
 
 
 def unexplained_by_line(inputs: np.ndarray, targets: np.ndarray, has_bias: bool = True) -> float:

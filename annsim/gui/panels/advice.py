@@ -4,7 +4,8 @@ from typing import Literal
 
 from PySide6.QtWidgets import QWidget
 
-from annsim.analysis.diagnosis.checks import Finding, diagnose
+from annsim.analysis.diagnosis.checks import diagnose
+from annsim.analysis.diagnosis.finding import Finding
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.widgets.basic import boxed, button, column, label, literal, row

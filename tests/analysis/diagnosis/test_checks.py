@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import annsim
 from annsim.analysis.diagnosis import symptoms
 from annsim.analysis.diagnosis.checks import diagnose
 from annsim.analysis.diagnosis.fixes import resized, trial_score
+from annsim.analysis.diagnosis.patterns import CHANCE, shows_pattern
 from annsim.analysis.diagnosis.run_status import stop_summary, trend
 from annsim.analysis.diagnosis.time_series import time_series_hint
 from annsim.data.examples.generators import GENERATORS, Spirals, TypedFunction, Xor
@@ -225,7 +227,60 @@ def test_a_line_through_a_curve_is_too_simple_but_one_through_noise_is_not(rule)
     finding = diagnose(line)
     assert finding.name == "too_simple" and trial_score(train(finding.fix.edit(line))) < 0.01
     noise = np.random.default_rng(0).normal(size=200)
-    assert diagnose(build({"p": x**3 + x, "y": noise}, rule=rule).train()) is None
+    assert diagnose(build({"p": x**3 + x, "y": noise}, rule=rule).train()).name == "no_pattern"
+
+
+def random_table(target, seed=0, rows=300):
+    """Five random inputs, and a target that is made from them and from some noise."""
+    random = np.random.default_rng(seed)
+    x = random.uniform(-1, 1, (5, rows))
+    return {f"x{i}": each for i, each in enumerate(x)} | {"y": target(x, random.normal(size=rows))}
+
+
+@pytest.mark.parametrize("rule", ["trainlm", "traingdx", "sugeno", "newrbe"])
+@pytest.mark.parametrize("target", [lambda x, e: e, lambda x, e: np.where(e > 0, "a", "b")])
+def test_pure_noise_is_said_to_have_no_pattern_and_gets_no_fix(rule, target):
+    found = [diagnose(build(random_table(target, s, 120), rule=rule).train()) for s in range(10)]
+    assert sum(bool(it and it.name == "no_pattern" and not it.fix) for it in found) >= 8
+
+
+def patterns_seen(target, n_tables):
+    return sum(shows_pattern(build(random_table(target, s), hidden=1)) for s in range(n_tables))
+
+
+def test_a_pattern_is_seen_in_tables_that_have_one():
+    assert patterns_seen(lambda x, e: 0.6 * x[0] + e, 20) >= 19
+    assert patterns_seen(lambda x, e: x[0] * x[1] + 0.3 * e, 20) == 20
+
+
+def test_a_pattern_is_seen_in_noise_no_more_often_than_its_three_tests_allow():
+    assert patterns_seen(lambda x, e: e, 200) <= binom.ppf(0.99, 200, 3 * CHANCE)
+
+
+def test_parity_is_a_pattern_though_neighbours_disagree():
+    bits = (np.arange(256)[:, None] >> np.arange(8)) % 2
+    assert shows_pattern(project_for(dataset(bits, bits.sum(axis=1, keepdims=True) % 2), [2]))
+
+
+def test_a_model_that_fails_only_on_the_test_rows_is_reported_without_a_fix():
+    table = random_table(lambda x, e: x[0] + 0.5 * e)
+    exact = build(table, rule="newrbe", split="80/0/20", spread=3).train()
+    assert annsim.metrics(exact)["y"]["test"]["r2"] < 0
+    finding = diagnose(exact)
+    assert (finding.name, finding.fix) == ("fails_on_test_rows", None)
+
+
+def test_no_model_that_the_mean_beats_on_the_validation_rows_goes_unreported():
+    names = set()
+    for seed in range(8):
+        model = build(random_table(lambda x, e: x[0] + e, seed, 80), rule="trainlm").train()
+        y, subsets = model.data.table.column("y").values, model.data.subsets
+        of_mean = np.mean(
+            (y[subsets == Subset.validation] - y[subsets == Subset.training].mean()) ** 2
+        )
+        if annsim.metrics(model)["y"]["validation"]["mse"] > of_mean:
+            names.add(diagnose(model).name)
+    assert "no_better_than_mean" in names
 
 
 def test_a_growing_layer_is_resized_from_the_neurons_that_it_kept():
