@@ -96,7 +96,8 @@ def reworded(text: str) -> str:
 
 def retranslated(value: AnyValue) -> AnyValue:
     """A value with all its stored messages in the present language."""
-    return value.from_document(value.as_document())
+    store = ArrayStore(takes_all=True)  # so that no array is written out or copied
+    return value.model_validate(value.model_dump(context=store), context=store)
 
 
 def _validate(given: Any, validate_plain: Any) -> Any:

@@ -113,8 +113,8 @@ def first_error_sentence(error: ValidationError) -> str:
 class ArrayStore:
     """The large arrays of one file. Each is stored once, however many values share it."""
 
-    def __init__(self, arrays: list[np.ndarray] | None = None) -> None:
-        self.arrays = arrays or []
+    def __init__(self, arrays: list[np.ndarray] | None = None, takes_all: bool = False) -> None:
+        self.arrays, self._takes_all = arrays or [], takes_all
         self._places: dict[int, int] = {}  # index in `arrays`, by the array's id()
         self._n_plain = 0
 
@@ -123,7 +123,8 @@ class ArrayStore:
         longest = LARGEST_PLAIN_ARRAY if self._n_plain < MOST_PLAIN_NUMBERS else SHORT_ARRAY
         # JSON's lists can show neither an infinity nor the shape of an empty matrix.
         has_shape = array.size > 0 or array.ndim == 1
-        if array.size <= longest and has_shape and not np.isinf(array).any():
+        is_short = array.size <= longest and not self._takes_all
+        if is_short and has_shape and not np.isinf(array).any():
             self._n_plain += array.size
             return None
         if id(array) not in self._places:
@@ -185,6 +186,8 @@ def _serialise(array: np.ndarray, info: SerializationInfo) -> Any:
     store = info.context
     if isinstance(store, ArrayStore) and (place := store.place_for(array)) is not None:
         return {"array": place}
+    if not np.isnan(array).any():
+        return array.tolist()
     return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
 
 

@@ -29,6 +29,7 @@ from annsim.value import PackedArray, first_error_sentence
 SUFFIX = ".annsim"
 FORMAT = "annsim"
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
+_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def _begins_as_project(path: Path) -> bool:
@@ -78,10 +79,6 @@ def _json_pieces(node: Any, newline: str) -> Iterator[str]:
 
 def _needs_own_line(node: Any) -> bool:
     return isinstance(node, dict | list | tuple) or (isinstance(node, str) and len(node) > 40)
-
-
-def _compact(node: Any) -> str:
-    return json.dumps(node, ensure_ascii=False, allow_nan=False)
 
 
 def load(path: str | PathLike[str], variable: str | None = None) -> Project:
