@@ -26,7 +26,7 @@ from annsim.data.column import Column, plain
 from annsim.data.dates import are_dates
 from annsim.data.percentages import are_rest_in_percent, shifted, signed_rows
 from annsim.data.spellings import Merging, alike_spellings, categories_among
-from annsim.data.units import name_and_unit, same_unit, without_unit
+from annsim.data.units import mixed_units, name_and_unit, same_unit, without_unit
 from annsim.i18n import _
 
 
@@ -40,6 +40,7 @@ class ParsedColumn:
     # Cells such as 1.250 that were read with another decimal mark than the rest of the file's.
     other_mark_rows: Sequence[int] = ()
     percent_rows: Sequence[int] = ()  # cells with a percent sign, among numbers without one
+    converted_rows: Sequence[int] = ()  # cells in another unit than the column's
     is_plain: bool = False  # whether every cell is empty, or a number as Python writes it
     merged: Sequence[Sequence[str]] = ()  # spellings that became one category, its label first
     kept_apart: Sequence[Sequence[str]] = ()  # labels that differ only in letter case
@@ -71,8 +72,14 @@ def parse_column(
     cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
     if kind == "category" or (kind is None and _is_clearly_text(cells)):
         return _text_column(name, cells, kind, merging)
-    bare, unit = without_unit(cells, unit)
-    parsed = _number_column(name, bare, usual_mark)
+    if mixed := mixed_units(cells, unit):
+        parsed, unit = _number_column(name, mixed.bare, usual_mark), mixed.unit
+        values = shifted(parsed.column.values * mixed.factors, 0)  # without the rounding errors
+        rows = [row for row, factor in enumerate(mixed.factors) if factor != 1]
+        parsed = replace(parsed, column=parsed.column.but(values=values), converted_rows=rows)
+    else:
+        bare, unit = without_unit(cells, unit)
+        parsed = _number_column(name, bare, usual_mark)
     if kind is None and not _is_numeric(parsed, cells):
         return _text_column(name, cells, kind, merging)
     return replace(parsed, column=parsed.column.but(unit=unit)) if unit else parsed

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from annsim.data.cells import Cell, cell_text, evenly_spaced
+from annsim.data.cells import Cell, cell_text, evenly_spaced, looks_like_number
 from annsim.data.column import Column
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -30,6 +32,13 @@ _OTHER_SPELLINGS = {
     "mpa": "n/mm2|兆帕",
     "%": "percent|pct",
 }
+# The sizes of units that can be converted into each other, by their usual spellings.
+_SIZES: tuple[dict[str, float], ...] = (
+    {"nm": 1e-9, "um": 1e-6, "mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3},
+    {"ug": 1e-6, "mg": 1e-3, "g": 1, "kg": 1e3},
+    {"ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400},
+    {"ul": 1e-6, "ml": 1e-3, "l": 1},
+)
 
 
 def same_unit(first: str, second: str) -> bool:
@@ -89,3 +98,37 @@ def without_unit(cells: Sequence[Cell], expected: str = "") -> tuple[Sequence[Ce
         if len(alike) < len(units) or not is_usual or len(bare) < 2:
             return cells, ""
     return [bare.get(cell, cell) for cell in cells], unit if bare else ""
+
+
+class MixedUnits(NamedTuple):
+    """Cells such as 12 mm and 3 cm: their bare numbers, and the factors that give them one unit."""
+
+    bare: list[Cell]
+    factors: list[float]
+    unit: str
+
+
+def mixed_units(cells: Sequence[Cell], expected: str = "") -> MixedUnits | None:
+    """The cells' units, if every number has one and they are several measures of one quantity.
+
+    They are brought to the `expected` unit, or else to the commonest.
+    """
+    if not any(unit_in(cell) not in "%％" for cell in evenly_spaced(cells)):
+        return None
+    parts = {cell: _WITH_UNIT.fullmatch(cell_text(cell)) for cell in set(cells)}
+    if any(looks_like_number(cell) for cell, found in parts.items() if not found):
+        return None
+    counts = Counter(found["unit"] for cell in cells if (found := parts[cell]))
+    unit = expected or counts.most_common(1)[0][0]
+    usual = {each: _usual_spelling(each) for each in (*counts, unit)}
+    # A capital may make another unit, as in mM or 3D, but for that of the litre.
+    if len({usual[each] for each in counts}) < 2 or any(re.search("[A-KM-Z]", u) for u in usual):
+        return None
+    if (sizes := next((each for each in _SIZES if each.keys() >= {*usual.values()}), None)) is None:
+        return None
+    factors = {each: sizes[usual[each]] / sizes[usual[unit]] for each in counts}
+    return MixedUnits(
+        [found["number"] if (found := parts[cell]) else cell for cell in cells],
+        [factors[found["unit"]] if (found := parts[cell]) else 1 for cell in cells],
+        unit,
+    )

@@ -15,6 +15,8 @@ def still_stands(guess: Check, table: Table) -> bool:
             return False
         if guess.kind in ("ignored_column", "time_column"):
             return set(roles) == {"ignored"}
+        if guess.kind == "guessed_target":
+            return roles == ["target", "input"]
         if guess.kind == "stacked":
             return table.is_sequence and set(roles) == {"group"}
         if guess.kind == "unfinished":

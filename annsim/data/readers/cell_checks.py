@@ -22,10 +22,12 @@ def cell_checks(parsed: ParsedColumn, cells: Cells, reading: ReadOptions) -> Ite
         yield _not_a_number(name, tuple(parsed.word_rows), cells, reading)
     if parsed.limit_rows:
         yield _limit(parsed, cells, reading)
-    if parsed.other_mark_rows and reading.decimal:
+    if parsed.other_mark_rows and reading.decimal and not parsed.converted_rows:
         yield _decimal_mark(parsed, cells, reading.decimal)
     if parsed.percent_rows:
         yield _percent_signs(parsed, cells)
+    if parsed.converted_rows:
+        yield _mixed_units(parsed, cells, reading)
     if parsed.merged:
         sentence = _("In column {name}, these spellings are taken as one category: {spellings}.")
         yield Check(
@@ -141,6 +143,24 @@ def _percent_signs(parsed: ParsedColumn, cells: Cells) -> Check:
         sentence=sentence.format(name=column.name, cell=cell, value=value),
         columns=(column.name,),
         remedies=(_correcting(label, column.name, rows, others),),
+        is_handled=True,
+    )
+
+
+def _mixed_units(parsed: ParsedColumn, cells: Cells, reading: ReadOptions) -> Check:
+    column, row = parsed.column, parsed.converted_rows[0]
+    sentence = _("Column {name} has several units, so {cell} is read as {value} {unit}.")
+    return Check(
+        kind="mixed_units",
+        title=_("Several units in {name}").format(name=column.name),
+        sentence=sentence.format(
+            name=column.name,
+            cell=cell_text(cells[row]),
+            value=column.text_at(row),
+            unit=column.unit,
+        ),
+        columns=(column.name,),
+        remedies=(_as_categories(column.name, reading),),
         is_handled=True,
     )
 

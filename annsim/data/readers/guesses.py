@@ -140,6 +140,15 @@ def still_turned(guess: Check) -> Check:
     return guess.but(remedies=tuple(remedies))
 
 
+def patterns_in_rows(name: str) -> Check:
+    """A lone, tall P was read by its shape, and against the convention of MATLAB's toolbox."""
+    sentence = _(
+        "Each row of {name} was read as a sample, as it has more rows than columns; "
+        "if each column is one, swap rows and columns (--transpose)."
+    )
+    return offer_to_turn(0, 0).but(sentence=sentence.format(name=name))
+
+
 def offer_to_turn(n_rows: int, n_columns: int) -> Check:
     sentence = _(
         "There are {columns:,} columns but only {rows:,} rows; "

@@ -121,7 +121,21 @@ def _with_targets(table: Table, numbers: Sequence[str], known: Sequence[str]) ->
     if (tail := _one_hot_tail(columns)) and not any(column.name in numbers for column in tail):
         return _with_class_of(table, tail)
     varying = (c for c in reversed(columns[1:]) if np.nanmin(c.values) < np.nanmax(c.values))
-    return _with_role(table, [next(chain(varying, columns[-1:])).name], "target")
+    target, last = next(chain(varying, columns[-1:])).name, columns[-1].name
+    return _with_role(table, [target], "target", [_passed_over(last, target)] * (target != last))
+
+
+def _passed_over(last: str, target: str) -> Check:
+    sentence = _(
+        "The last column, {last}, never changes, so {target} is taken as the target; "
+        "choose another if that is wrong."
+    )
+    return Check(
+        kind="guessed_target",
+        title=_("Is {target} the target?").format(target=target),
+        sentence=sentence.format(last=last, target=target),
+        columns=(target, last),
+    )
 
 
 def _named_targets(names: list[str]) -> list[str]:

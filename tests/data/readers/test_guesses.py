@@ -341,3 +341,46 @@ def test_cells_that_are_just_missing_are_not_filled_down():
     regular = [1.5 + row if row % 3 == 0 else "" for row in range(36)]
     table = table_of(a=seldom, b=noise(36), assay=regular, y=noise(36, 1))
     assert [column.missing.sum() for column in table.columns] == [29, 0, 24, 0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "unit"),
+    [
+        (["12 mm", "3.3 cm", "7mm", "0.1 m", "", "9 毫米"], [12, 33, 7, 100, np.nan, 9], "mm"),
+        (["30 s", "2 min", "5 min", "1.5 h", "4 min", "NA"], [0.5, 2, 5, 90, 4, np.nan], "min"),
+    ],
+)
+def test_several_units_in_a_column_are_brought_to_the_commonest(cells, values, unit):
+    table = table_of(a=noise(6), size=cells)
+    np.testing.assert_array_equal(table.column("size").values, values)
+    assert (table.targets[0].name, table.targets[0].unit) == ("size", unit)
+    (check,) = checks(table, "mixed_units")
+    assert unit in check.sentence
+
+
+@pytest.mark.parametrize(
+    "cells", ["1st 2nd 3rd 1st", "5mM 2M 1mM 3M", "2g 3m 4g 5m", "2S 3D 2D 3S"]
+)
+def test_suffixes_that_are_no_measures_of_one_quantity_stay_categories(cells):
+    assert table_of(kind=cells, y=noise(4)).column("kind").is_text
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_column_of_several_units_is_converted_again_for_predicting():
+    sizes = [f"{n / 10} cm" if n % 3 == 0 else f"{n} mm" for n in range(10, 40)]
+    rows = {"size": sizes, "y": [2.0 * n for n in range(10, 40)]}
+    assert annsim.fit(rows, rule="ridge").predict(rows) == pytest.approx(rows["y"])
+
+
+def test_a_constant_last_column_is_passed_over_with_a_check():
+    table = table_of(a=noise(9), b=noise(9, 1), failed=[0] * 9)
+    (check,) = checks(table, "guessed_target")
+    assert check.columns == ("b", "failed") and not check.is_handled
+    assert not checks(table.with_roles(["a"]), "guessed_target")
+
+
+def test_a_lone_tall_p_comes_with_the_offer_to_read_its_columns():
+    source = DataFile("pasted", "P = [1 2; 3 4; 5 6]")
+    (check,) = checks(read(source, ReadOptions()).table, "wide")
+    turned = read(source, ReadOptions(**check.remedies[0].reading)).table
+    assert turned.n_rows == 2 and not checks(turned, "wide")

@@ -104,6 +104,8 @@ class MatlabVariables:
         body.guesses += self._passed_over(chosen, roles, is_guess=not wanted)
         if len(chosen) == 1 and chosen[0].is_transposed and chosen[0].width > 1 and not transpose:
             body.guesses.append(guesses.turned(undoing=True))  # only its shape suggests it
+        elif [v.name.lower() for v in chosen] == ["p"] and chosen[0].width > 1 and not transpose:
+            body.guesses.append(guesses.patterns_in_rows(chosen[0].name))
         return ", ".join(variable.name for variable in chosen), body
 
     def _passed_over(
