@@ -9,6 +9,7 @@ MAX_SAMPLES_FOR_MATRIX_RULES = 10_000  # rules that compare every sample with ev
 MAX_TAPE = 100_000_000  # time steps × units, in a network with delayed links
 MAX_FORECAST = 1_000_000  # steps
 MAX_LAG = 10_000
+MAX_CLASSES_FOR_FIT = 200  # of one target, in the automatic fit
 MAX_CITIES = 1_000
 MAX_CITIES_FOR_HOPFIELD = 100  # the time of a run grows as the cube of the number of cities
 MAX_BOLTZMANN_UNITS = 500

@@ -27,6 +27,7 @@ SHORTLIST = 80  # the inputs to shuffle, if the budget does not cover them all
 # rows would cost, but never needs to spend less than `LEAST_BUDGET`.
 PASSES, LEAST_BUDGET, WORK_PER_UNIT = 20, 2e7, 30
 MOST_CELLS = 200_000  # in the inputs of one forward pass
+MOST_CELLS_IN_ALL = 10_000_000  # inputs and outputs, which only a very wide table reaches
 
 
 def shuffled(
@@ -40,6 +41,9 @@ def shuffled(
         return None
     work = model.network.n_weights + WORK_PER_UNIT * model.network.n_units
     affordable = int(max(PASSES * data.rows(Subset.training).size, LEAST_BUDGET / work))  # rows
+    affordable = min(
+        affordable, MOST_CELLS_IN_ALL // (data.coding.n_inputs + data.coding.n_outputs)
+    )
     free = free_places(data.table)
     if len(free) > max(affordable // min(rows.size, FEWEST_ROWS), SHORTLIST):
         free = _most_correlated(data, free)

@@ -1,20 +1,50 @@
-"""Ridge regression where most of the inputs are the categories of one column.
+"""Columns of very many categories. Linear models learn them all, and others the commonest.
 
-No row has two of those, so their part of the normal equations is diagonal and can be eliminated
-(Lovell, 1963). The fit is the usual one, but its work grows with the rows and not with the cube of
-the categories.
+No row has two categories of a column, so their part of the normal equations is diagonal and can be
+eliminated (Lovell, 1963). The fit is the usual one, but its work grows with the rows and not with
+the cube of the categories.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from annsim.data.coding import with_units
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
+from annsim.i18n import _
 from annsim.rules.automatic.leaving_out import groups_by_size
 from annsim.rules.automatic.plain import Examples, has_two_values
 
 MANY_CATEGORIES = 300
+COMMON_SHARE = 0.01  # of the rows
 CATEGORIES_PER_OTHER_INPUT = 5  # with fewer, one decomposition of all the inputs is quicker
+SPARSE_SHARE = 0.05  # the most cells that are not 0, for sparse products to pay
+
+
+def common_inputs(data: Dataset) -> np.ndarray:
+    """True for each coded input, but for the rarer categories of a column that has very many.
+
+    A few rows can show a category's own level, but not how it bends the other inputs' effects.
+    """
+    is_common = np.ones(data.coding.n_inputs, bool)
+    for coding, units in with_units(data.coding.inputs):
+        if coding.width > MANY_CATEGORIES:
+            own = data.inputs[:, units].argmax(axis=1)[data.rows(Subset.training)]
+            counts = np.bincount(own, minlength=coding.width)
+            is_common[units] = counts >= COMMON_SHARE * own.size
+            is_common[units.start + counts.argmax()] = True  # in case there is no other input
+    return is_common
+
+
+def rare_categories_sentence() -> str:
+    """A sentence for a paper, on the inputs that `common_inputs` leaves out."""
+    sentence = _(
+        "Of a column with over {many} categories, hidden neurons were given only the commonest, "
+        "and any with at least {share:.0%} of the rows."
+    )
+    return sentence.format(many=MANY_CATEGORIES, share=COMMON_SHARE)
 
 
 def category_inputs(examples: Examples) -> slice | None:
@@ -39,6 +69,18 @@ def category_inputs(examples: Examples) -> slice | None:
     least = max(MANY_CATEGORIES, CATEGORIES_PER_OTHER_INPUT * (len(is_on) - size), largest_group)
     places = slice(first, first + size)
     return places if size >= least and is_on[places].any() else None
+
+
+def sparse_inputs(inputs: np.ndarray) -> tuple[Any, np.ndarray] | None:
+    """The inputs less some offsets as a sparse matrix, and the offsets. None if it is too full."""
+    if inputs.shape[1] < MANY_CATEGORIES:
+        return None
+    from scipy.sparse import csr_array  # slow to import
+
+    offsets = np.where(has_two_values(inputs), inputs.min(axis=0), inputs.mean(axis=0))
+    if np.count_nonzero(inputs != offsets) > SPARSE_SHARE * inputs.size:
+        return None
+    return csr_array(inputs - offsets), offsets
 
 
 @dataclass(frozen=True)

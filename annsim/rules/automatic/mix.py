@@ -14,12 +14,14 @@ from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.model import Network
 from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, FittedNetwork
+from annsim.rules.automatic.many_categories import common_inputs, rare_categories_sentence
 from annsim.rules.automatic.mixing.candidates import (
     COMMITTEE,
     PENALTIES_KEPT,
     MemberKind,
     candidates_for,
     layer_sizes,
+    plain_candidates,
 )
 from annsim.rules.automatic.mixing.features import Features
 from annsim.rules.automatic.mixing.members import poslin_member
@@ -82,11 +84,16 @@ class Mixer:
         self.sizes: dict[Role, int] = {role: layer.size for role, layer in layers.items()}
         self.rows, *self.fold_rows = learning_rows(request)
         coded = Examples.of(request.data, network)
-        self.features = Features.fit(coded.inputs[self.rows], self.sizes.get("ramps", 0))
+        n_ramps = self.sizes.get("ramps", 0)
+        self.features = Features.fit(coded.inputs[self.rows], n_ramps)
         self.examples = replace(coded, inputs=self.features.of(coded.inputs))
-        training, random = self.examples.take(self.rows), np.random.default_rng(request.seed)
-        chooses = bool(request.folds)
-        self.candidates = candidates_for(self.sizes, self.features, training, chooses, random)
+        self.is_common = np.append(common_inputs(request.data), np.ones(n_ramps, bool))
+        self.common = self.examples.with_inputs(self.is_common)
+        training, random = self.common.take(self.rows), np.random.default_rng(request.seed)
+        self.candidates = [
+            *plain_candidates(self.features.n_inputs, chooses=bool(request.folds)),
+            *candidates_for(self.sizes, self.features.only(self.is_common), training, random),
+        ]
 
     def design(self) -> Design:
         """Train every candidate in every fold, and mix them by the other folds' predictions.
@@ -103,8 +110,10 @@ class Mixer:
         count = len(self.candidates)
         members = [trained[start : start + count] for start in range(0, len(trained), count)]
         predicted = [
-            np.array([member.net_inputs(self.examples.inputs[rows]).T for member in own])
-            for own, rows in zip(members, held_out, strict=True)
+            np.array([member.net_inputs(inputs).T for member in own])
+            for own, inputs in zip(
+                members, (self.examples.inputs[r] for r in held_out), strict=True
+            )
         ]
 
         def shares_by(folds: Sequence[int]) -> np.ndarray:
@@ -119,6 +128,8 @@ class Mixer:
         mean_shares = dict(zip(self.candidates, shares.mean(axis=1).tolist(), strict=True))
         choices = {f"share of {each.name}": share for each, share in mean_shares.items()}
         method = method_sentences(mean_shares, "ramps" in self.sizes)
+        if not self.is_common.all():
+            method.append(rare_categories_sentence())
         if not n_folds:
             method = [_("No rows could be held out, so the model is linear.")]
         return Design(whole, by_fold, method, choices)
@@ -127,7 +138,9 @@ class Mixer:
         """One wide network with next to no penalty: there is no noise, and no new row can come."""
         size, axes = self.sizes["poslin"], np.eye(self.features.owners.size)
         train = partial(poslin_member, size, EXACT_PENALTY, axes, epochs=EXACT_EPOCHS)
-        (member,) = self._trained([(MemberKind("poslin", "", train), self.rows)])
+        (member,) = self._trained(
+            [(MemberKind("poslin", "", train, takes_rare_categories=True), self.rows)]
+        )
         whole = merged(self.network, self.features, [(member, np.ones(self.network.n_outputs))])
         sentence = _(
             "The table lists every case, so one network of {size} rectifiers learned all of it."
@@ -138,10 +151,14 @@ class Mixer:
         self, jobs: list[tuple[MemberKind, np.ndarray]], stage: int = 0
     ) -> list[MixMember]:
         """Each candidate, trained on its rows from a seed of its own."""
-        return self.request.do_tasks(
-            partial(_member, candidate, self.examples, rows, [self.request.seed, stage, number])
-            for number, (candidate, rows) in enumerate(jobs)
-        )
+        tasks = []
+        for number, (kind, rows) in enumerate(jobs):
+            examples = self.examples if kind.takes_rare_categories else self.common
+            tasks.append(partial(_member, kind, examples, rows, [self.request.seed, stage, number]))
+        return [
+            member if kind.takes_rare_categories else member.widened(self.is_common)
+            for member, (kind, _rows) in zip(self.request.do_tasks(tasks), jobs, strict=True)
+        ]
 
     def _shares(self, predicted: list[np.ndarray], held_out: list[np.ndarray]) -> np.ndarray:
         """Each candidate's share of each output, by its net inputs for some folds' rows.

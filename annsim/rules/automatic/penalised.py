@@ -16,7 +16,7 @@ from annsim.rules.automatic.leaving_out import (
     sample_of,
     standard_error,
 )
-from annsim.rules.automatic.many_categories import CategoryRidge, category_inputs
+from annsim.rules.automatic.many_categories import CategoryRidge, category_inputs, sparse_inputs
 from annsim.rules.automatic.plain import Examples
 
 # For quantities, as shares of the inputs' mean sum of squares. The first stands for no penalty.
@@ -26,6 +26,10 @@ CLEAR_STANDARD_ERRORS = 2  # how many standard errors its gain must be
 CLASS_PENALTIES = 4.0 ** np.arange(4, -7, -1)  # in the order of trying
 BIAS_PENALTY = 1e-3  # keeps the net input of a class that no row has from falling without end
 INNER_FOLDS = 5
+# The work grows with the classes. Above this many, fewer penalties are tried, they are judged on
+# one inner fold, and each search is cut short.
+MANY_CLASSES = 30
+STEPS, STEPS_FOR_MANY_CLASSES = 300, 60
 
 
 class LinearFit(NamedTuple):
@@ -38,10 +42,14 @@ class LinearFit(NamedTuple):
 
 def penalised_fit(examples: Examples, chooses: bool, seed: int, control: JobControl) -> LinearFit:
     """The linear model of some examples. Unless it `chooses`, it has the least penalty."""
-    centre = examples.inputs.mean(axis=0)
     chooses = chooses and np.unique(examples.groups).size > 1
     if chooses and not examples.are_classes and (categories := category_inputs(examples)):
         return _category_ridge(examples, categories, seed, control)
+    if examples.are_classes and (found := sparse_inputs(examples.inputs)):
+        matrix, offsets = found
+        fit = _logistic(replace(examples, inputs=matrix), chooses, seed, control)
+        return fit._replace(intercepts=fit.intercepts - fit.slopes @ offsets)
+    centre = examples.inputs.mean(axis=0)
     left, singular, right = _decomposed(examples.inputs - centre)
     control.check()
     chooses = chooses and singular.size > 0
@@ -114,7 +122,7 @@ def _chosen(errors: np.ndarray) -> int:
 
 
 def _logistic(examples: Examples, chooses: bool, seed: int, control: JobControl) -> LinearFit:
-    """Logistic or softmax regression, for centred inputs that are uncorrelated."""
+    """Logistic or softmax regression, for inputs that are hardly correlated. They may be sparse."""
     penalty = _class_penalty(examples, seed, control) if chooses else CLASS_PENALTIES[-1]
     start = np.zeros((1, examples.targets.shape[1], examples.inputs.shape[1] + 1))
     everything = np.ones((1, len(examples)), bool)
@@ -126,12 +134,14 @@ def _class_penalty(examples: Examples, seed: int, control: JobControl) -> float:
     """Lower the penalty for as long as the cross-entropy of held-out rows falls."""
     examples = examples.take(sample_of(examples.groups, MOST_LEFT_OUT, seed))
     fold_of = examples.dealt(INNER_FOLDS, seed)
-    learns = fold_of != np.arange(fold_of.max() + 1)[:, None]
+    learns, tried = fold_of != np.arange(fold_of.max() + 1)[:, None], CLASS_PENALTIES
+    if examples.targets.shape[1] > MANY_CLASSES:
+        learns, tried = learns[:1], tried[3::2]
     matrices = np.zeros((len(learns), examples.targets.shape[1], examples.inputs.shape[1] + 1))
-    best, least = CLASS_PENALTIES[0], np.inf
-    for penalty in CLASS_PENALTIES:
+    best, least = tried[0], np.inf
+    for penalty in tried:
         matrices = logistic_weights(examples, learns, penalty, matrices, 1e-5, control)
-        net = matrices[..., :-1] @ examples.inputs.T + matrices[..., -1:]
+        net = np.array([each[:, :-1] @ examples.inputs.T + each[:, -1:] for each in matrices])
         error = cross_entropies(net, examples.targets.T, examples.activation)[0][~learns].sum()
         if error >= least:
             break
@@ -151,9 +161,14 @@ def logistic_weights(
 
     `learns` has a row for each model, which is True for the examples that it learns from.
     """
-    from scipy.optimize import minimize  # slow to import
+    from scipy import sparse  # slow to import, as is the next
+    from scipy.optimize import minimize
 
-    inputs = np.column_stack([examples.inputs, np.ones(len(examples))])
+    ones = np.ones((len(examples), 1))
+    if sparse.issparse(examples.inputs):
+        inputs = sparse.hstack([examples.inputs, sparse.csr_array(ones)], "csr")
+    else:
+        inputs = np.hstack([examples.inputs, ones])
     targets = np.ascontiguousarray(examples.targets.T)
     penalties = np.append(np.full(inputs.shape[1] - 1, penalty), BIAS_PENALTY)
     # The search is quickest in units in which the error curves about equally along every weight.
@@ -163,12 +178,14 @@ def logistic_weights(
         control.check()
         weights = scaled.reshape(-1, units.size) * units
         net = (weights @ inputs.T).reshape(len(learns), *targets.shape)
-        errors, probabilities = cross_entropies(net, targets, examples.activation)
-        deltas = (probabilities - targets) * learns[:, None]
+        errors, deltas = cross_entropies(net, targets, examples.activation)
+        deltas -= targets
+        deltas *= learns[:, None]
         gradient = deltas.reshape(len(weights), -1) @ inputs + 2 * penalties * weights
         return errors[learns].sum() + (penalties * weights**2).sum(), (gradient * units).ravel()
 
-    options = {"ftol": tolerance, "gtol": 1e-8, "maxiter": 300}
+    steps = STEPS_FOR_MANY_CLASSES if len(targets) > MANY_CLASSES else STEPS
+    options = {"ftol": tolerance, "gtol": 1e-8, "maxiter": steps}
     scaled = (start / units).ravel()
     found = minimize(error_and_gradient, scaled, jac=True, method="L-BFGS-B", options=options)
     return found.x.reshape(start.shape) * units
@@ -180,8 +197,9 @@ def cross_entropies(
     """Each row's cross-entropy, and the probabilities, for net inputs as (…, outputs, rows)."""
     if activation == "softmax":
         net = net - net.max(axis=-2, keepdims=True)
-        powers = np.exp(net)
+        own = np.einsum("...ij,...ij->...j", targets, net)
+        powers = np.exp(net, out=net)  # in place, as with many classes new arrays take the time
         totals = powers.sum(axis=-2, keepdims=True)
-        return np.log(totals[..., 0, :]) - (targets * net).sum(axis=-2), powers / totals
+        return np.log(totals[..., 0, :]) - own, np.divide(powers, totals, out=powers)
     log_totals = np.maximum(net, 0) + np.log1p(np.exp(-np.abs(net)))  # ln(1 + eⁿ)
     return (log_totals - targets * net).sum(axis=-2), np.exp(net - log_totals)

@@ -84,7 +84,7 @@ class Examples:
         return cls(data.inputs, targets, data.groups, network.outputs[0].activation)
 
     def __len__(self) -> int:
-        return len(self.inputs)
+        return len(self.targets)
 
     @property
     def are_classes(self) -> bool:
@@ -93,6 +93,10 @@ class Examples:
     def take(self, rows: np.ndarray) -> Self:
         inputs, targets = self.inputs[rows], self.targets[rows]
         return replace(self, inputs=inputs, targets=targets, groups=self.groups[rows])
+
+    def with_inputs(self, is_kept: np.ndarray) -> Self:
+        """These examples with only the inputs that are marked."""
+        return self if is_kept.all() else replace(self, inputs=self.inputs.compress(is_kept, 1))
 
     def dealt(self, n_folds: int, seed: int) -> np.ndarray:
         """Each row's fold, from 0 up, when the groups are shuffled and dealt out like cards.

@@ -16,7 +16,7 @@ from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.model import Layer, Link, Network
 from annsim.rules.automatic.base import Design, DesignRequest, FittedNetwork
-from annsim.rules.automatic.penalised import penalised_fit
+from annsim.rules.automatic.penalised import MANY_CLASSES, penalised_fit
 from annsim.rules.automatic.plain import (
     Examples,
     PlainRule,
@@ -51,6 +51,8 @@ class QuadraticModel(PlainRule):
 
     @classmethod
     def suits(cls, data: Dataset) -> bool:
+        if any(target.width > MANY_CLASSES for target in data.coding.targets):
+            return False
         n_inputs = data.coding.n_inputs
         n_terms = n_inputs * (n_inputs + 3) // 2
         return n_inputs <= MOST_INPUTS and data.rows(Subset.training).size * n_terms <= MOST_CELLS

@@ -11,7 +11,7 @@ from annsim.formatting import short_number
 from annsim.i18n import N_, _, listing
 from annsim.job_control import JobControl
 from annsim.rules.automatic.base import Design, DesignRequest
-from annsim.rules.automatic.penalised import INNER_FOLDS, LinearFit, penalised_fit
+from annsim.rules.automatic.penalised import INNER_FOLDS, MANY_CLASSES, LinearFit, penalised_fit
 from annsim.rules.automatic.plain import (
     Examples,
     PlainRule,
@@ -78,6 +78,11 @@ def penalty_sentence(coding: Coding, penalties: np.ndarray, was_chosen: bool) ->
         )
     elif not was_chosen:
         sentence = _("No rows could be held out, so it was fitted by ordinary least squares.")
+    elif are_classes and coding.n_outputs > MANY_CLASSES:
+        sentence = _(
+            "Its ridge penalty of {penalty} was chosen by the log loss on a held-out part of its "
+            "own training rows."
+        )
     elif are_classes:
         sentence = _(
             "Its ridge penalty of {penalty} was chosen by the log loss in {folds}-fold "

@@ -1,5 +1,6 @@
 """The smallest tansig network that is about as good as a larger one."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar, Literal, NamedTuple, Self
@@ -18,6 +19,7 @@ from annsim.rules.automatic.base import Design, DesignRequest, FittedNetwork, Te
 from annsim.rules.automatic.growing import SIZES, TansigWeights
 from annsim.rules.automatic.leaving_out import sample_of
 from annsim.rules.automatic.made_rows import with_made_rows
+from annsim.rules.automatic.many_categories import common_inputs, rare_categories_sentence
 from annsim.rules.automatic.mix import MixModel
 from annsim.rules.automatic.plain import (
     Examples,
@@ -77,24 +79,28 @@ class SmallModel(PlainRule):
         network = given or self.network_for(data)
         search = partial(SizeSearch, given.order[1].size if given else None, request.seed)
         are_classes = network.outputs[0].activation != "purelin"
+        is_common = common_inputs(data)
+        standardise = partial(Standardisation.of, is_common, are_classes)
         if not are_classes:
-            found = made_for_each(request, network, partial(_for_quantities, search))
+            found = made_for_each(request, network, partial(_for_quantities, search, standardise))
             method = _quantities_method()
         elif request.folds:
-            found = _imitations(request, network, search)
+            found = _imitations(request, search, standardise)
             method = _classes_method()
         else:
-            found = made_for_each(request, network, partial(_for_every_case, search))
+            found = made_for_each(request, network, partial(_for_every_case, search, standardise))
             method = [_("No rows could be held out, so it is the smallest that learned every row.")]
         whole, *by_fold = (
             filled(given or self.network_for(data, each.size), each[:2], each[2:]) for each in found
         )
         size, n_rows = found[0].size, data.rows(Subset.training).size
-        if network.n_inputs > (count := most_components(n_rows, are_classes)):
+        if is_common.sum() > (count := most_components(n_rows, are_classes)):
             reduced = _(
                 "It learned from the first {count} principal components of the standardised inputs."
             )
             method.insert(0, reduced.format(count=min(count, n_rows)))
+        if not is_common.all():
+            method.append(rare_categories_sentence())
         first = _("The small network has one hidden layer of {size} tansig neurons.")
         return Design(whole, by_fold, [first.format(size=size), *method], {"hidden": size})
 
@@ -106,13 +112,18 @@ class Standardisation(NamedTuple):
     matrix: np.ndarray
 
     @classmethod
-    def of(cls, inputs: np.ndarray, are_classes: bool) -> Self:
+    def of(cls, is_used: np.ndarray, are_classes: bool, inputs: np.ndarray) -> Self:
+        """The standardisation of some rows. It gives no weight to an input that is not used."""
+        inputs = inputs.compress(is_used, axis=1)
         centres, factors = standardising(inputs)
         if factors.size <= (count := most_components(len(inputs), are_classes)):
-            return cls(centres, np.diag(factors))
-        some = inputs[sample_of(np.arange(len(inputs)), MOST_REAL_ROWS, seed=0)]
-        axes = leading_axes((some - centres) * factors, count)
-        return cls(centres, (axes * factors).T)
+            axes = np.eye(factors.size)
+        else:
+            some = inputs[sample_of(np.arange(len(inputs)), MOST_REAL_ROWS, seed=0)]
+            axes = leading_axes((some - centres) * factors, count)
+        whole = cls(np.zeros(is_used.size), np.zeros((is_used.size, len(axes))))
+        whole.centres[is_used], whole.matrix[is_used] = centres, (axes * factors).T
+        return whole
 
     def applied(self, examples: Examples) -> Examples:
         return replace(examples, inputs=(examples.inputs - self.centres) @ self.matrix)
@@ -123,6 +134,9 @@ class Standardisation(NamedTuple):
         return weights._replace(
             first=first, first_biases=weights.first_biases - first @ self.centres
         )
+
+
+Standardise = Callable[[np.ndarray], Standardisation]  # from the rows that a model learns from
 
 
 def leading_axes(centred: np.ndarray, count: int) -> np.ndarray:
@@ -147,9 +161,9 @@ def most_components(n_rows: int, are_classes: bool) -> int:
 
 
 def _for_quantities(
-    search: partial[SizeSearch], examples: Examples, control: JobControl
+    search: partial[SizeSearch], standardise: Standardise, examples: Examples, control: JobControl
 ) -> TansigWeights:
-    standard = Standardisation.of(examples.inputs, examples.are_classes)
+    standard = standardise(examples.inputs)
     means, spreads = examples.targets.mean(axis=0), examples.targets.std(axis=0)
     targets = (examples.targets - means) / np.where(spreads > 0, spreads, np.inf)
     found = search(control).for_quantities(replace(standard.applied(examples), targets=targets))
@@ -158,18 +172,18 @@ def _for_quantities(
 
 
 def _for_every_case(
-    search: partial[SizeSearch], examples: Examples, control: JobControl
+    search: partial[SizeSearch], standardise: Standardise, examples: Examples, control: JobControl
 ) -> TansigWeights:
-    standard = Standardisation.of(examples.inputs, examples.are_classes)
+    standard = standardise(examples.inputs)
     return standard.folded_into(search(control).for_every_case(standard.applied(examples)))
 
 
 def _imitations(
-    request: DesignRequest, network: Network, search: partial[SizeSearch]
+    request: DesignRequest, search: partial[SizeSearch], standardise: Standardise
 ) -> list[TansigWeights]:
     """A small network for each of the mix's models, which has learned from the same rows."""
     design, coded_for_it = request.teacher or _teacher_for(request)
-    imitate = partial(_imitation, search, request.data, coded_for_it.coding)
+    imitate = partial(_imitation, search, standardise, request.data, coded_for_it.coding)
     pairs = zip([design.whole, *design.by_fold], learning_rows(request), strict=True)
     return request.do_tasks(partial(imitate, teacher, rows) for teacher, rows in pairs)
 
@@ -181,6 +195,7 @@ def _teacher_for(request: DesignRequest) -> Teacher:
 
 def _imitation(
     search: partial[SizeSearch],
+    standardise: Standardise,
     data: Dataset,
     teachers_coding: Coding,
     teacher: FittedNetwork,
@@ -190,7 +205,7 @@ def _imitation(
     """The small network that imitates a teacher at some real rows, and at rows made from them."""
     own = search(control)
     with blas_threads():
-        standard = Standardisation.of(data.inputs[rows], are_classes=True)
+        standard = standardise(data.inputs[rows])
         rows = rows[sample_of(rows, MOST_REAL_ROWS, own.seed)]
         real = [column.but(values=column.values[rows]) for column in data.table.inputs]
         points = (data.inputs[rows] - standard.centres) @ standard.matrix

@@ -19,6 +19,7 @@ from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
+from annsim.limits import MAX_CLASSES_FOR_FIT
 from annsim.project.compared_models import table_data, untrained, with_learned_weights
 from annsim.project.faults import check_trainable
 from annsim.project.model import Model
@@ -84,6 +85,7 @@ def automatic_fit(
     second; to cancel the fit, raise an exception from it.
     """
     data = with_every_row(_own_data(project.dataset), keeps_split)
+    _check_class_counts(data)
     blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
     if data.coding.inputs or not is_back_tested(data.table):  # a lone series has none as yet
         check_trainable(blank)
@@ -102,6 +104,18 @@ def _own_data(data: Dataset) -> Dataset:
     """The data as the user set it up. Lags that are on show stay, even if a template chose them."""
     own = as_set_up(data)
     return data if data.is_sequence and not own.is_sequence else own
+
+
+def _check_class_counts(data: Dataset) -> None:
+    for target in data.coding.targets:
+        if target.width > MAX_CLASSES_FOR_FIT:
+            message = _(
+                "The target {name} has {count:,} classes, and the automatic fit takes at most "
+                "{limit}; merge some, choose another target, or train a network of your own."
+            )
+            raise InputError(
+                message.format(name=target.name, count=target.width, limit=MAX_CLASSES_FOR_FIT)
+            )
 
 
 def with_sequence_models(

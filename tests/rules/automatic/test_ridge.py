@@ -6,7 +6,7 @@ from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.automatic.leaving_out import left_out_errors
-from annsim.rules.automatic.many_categories import category_inputs
+from annsim.rules.automatic.many_categories import category_inputs, sparse_inputs
 from annsim.rules.automatic.penalised import BIAS_PENALTY, penalised_fit
 from annsim.rules.automatic.plain import Examples
 from annsim.rules.automatic.ridge import RidgeModel
@@ -77,6 +77,25 @@ def test_many_categories_give_the_fit_that_any_inputs_would(n_rows, group_size):
     assert fit.intercepts[:2] == pytest.approx(expected.intercepts[:2], abs=1e-6)
     assert fit.slopes[2] == pytest.approx(2 * np.eye(325)[321], abs=1e-6)
     assert fit.intercepts[2] == pytest.approx(7)
+
+
+def test_many_categories_give_the_logistic_fit_that_any_inputs_would():
+    random = np.random.default_rng(0)
+    x, kinds = random.normal(size=(500, 2)), random.integers(310, size=500)
+    inputs = np.hstack([x, 2 * np.eye(310)[kinds] - 1])
+    inputs -= inputs.mean(axis=0)
+    targets = (x[:, 0] + 2 * random.normal(size=310)[kinds] > random.logistic(size=500))[:, None]
+    turn = np.linalg.qr(random.normal(size=(312, 312)))[0]
+    assert sparse_inputs(inputs) and not sparse_inputs(inputs @ turn)
+    fit, expected = (
+        penalised_fit(
+            Examples(each, 1.0 * targets, np.arange(500), "logsig"), True, 0, JobControl()
+        )
+        for each in (inputs, inputs @ turn)
+    )
+    assert fit.penalties == expected.penalties
+    assert fit.slopes @ turn == pytest.approx(expected.slopes, abs=1e-3)
+    assert fit.intercepts == pytest.approx(expected.intercepts, abs=1e-3)
 
 
 def test_an_exact_law_keeps_its_coefficients_beside_a_noisy_target_and_a_category_of_one_row():

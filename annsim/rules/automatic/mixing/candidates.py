@@ -20,6 +20,7 @@ from annsim.rules.automatic.mixing.features import (
 from annsim.rules.automatic.mixing.gaussian import ROWS_IN_A_CENTRE, gaussian_member
 from annsim.rules.automatic.mixing.members import Random
 from annsim.rules.automatic.mixing.network import MixMember, Role
+from annsim.rules.automatic.penalised import MANY_CLASSES
 from annsim.rules.automatic.plain import Examples, has_two_values
 from annsim.rules.building import output_activation
 
@@ -40,6 +41,7 @@ class MemberKind(NamedTuple):
     train: Callable[[Examples, Random, JobControl], MixMember]
     is_committee: bool = False  # whether several are averaged, as they start at random
     penalty: float | None = None  # of a poslin network
+    takes_rare_categories: bool = False  # see `many_categories.common_inputs`
 
 
 def layer_sizes(data: Dataset) -> dict[Role, int]:
@@ -66,17 +68,21 @@ def _between(least: int, wanted: int, most: int) -> int:
     return min(max(wanted, least), most)
 
 
-def candidates_for(
-    sizes: dict[Role, int], features: Features, examples: Examples, chooses: bool, random: Random
-) -> list[MemberKind]:
-    """The members that fit into layers of these sizes. The first is the mean."""
-    n_inputs, n_features = features.n_inputs, features.owners.size
-    found = [
+def plain_candidates(n_inputs: int, chooses: bool) -> list[MemberKind]:
+    """The members that every mix begins with: the mean, and a linear model."""
+    linear = partial(members.linear_member, n_inputs, chooses)
+    return [
         MemberKind("mean", _("the mean"), members.mean_member),
-        MemberKind(
-            "linear", _("a linear model"), partial(members.linear_member, n_inputs, chooses)
-        ),
+        MemberKind("linear", _("a linear model"), linear, takes_rare_categories=True),
     ]
+
+
+def candidates_for(
+    sizes: dict[Role, int], features: Features, examples: Examples, random: Random
+) -> list[MemberKind]:
+    """The members beyond `plain_candidates` that fit into layers of these sizes."""
+    n_inputs, n_features = features.n_inputs, features.owners.size
+    found = []
     if n_features <= MOST_ADDITIVE_COLUMNS:
         train = partial(members.additive_member, features)
         found.append(MemberKind("additive", _("a sum of one curve for each input"), train))
@@ -101,7 +107,8 @@ def candidates_for(
     if size := sizes["poslin"] // (COMMITTEE * PENALTIES_KEPT):
         axes = _axes(examples.inputs, min(len(examples), MOST_COMPONENTS), random)
         title = _("a committee of networks of {size} rectifiers with the penalty {penalty}")
-        for penalty in PENALTIES:
+        has_many_classes = examples.are_classes and examples.targets.shape[1] > MANY_CLASSES
+        for penalty in PENALTIES[-PENALTIES_KEPT:] if has_many_classes else PENALTIES:
             named = f"poslin {penalty}", title.format(size=size, penalty=penalty)
             train = partial(members.poslin_member, size, penalty, axes)
             found.append(MemberKind(*named, train, True, penalty))

@@ -62,6 +62,13 @@ class Features:
         """A factor for each column, so that an input does not outweigh its own ramps."""
         return np.where(np.arange(self.owners.size) < self.n_inputs, INPUT_SCALE, 1)
 
+    def only(self, is_kept: np.ndarray) -> Self:
+        """These features without some of the inputs, which must have no ramps."""
+        owners = np.unique(self.owners[is_kept], return_inverse=True)[1]
+        weights = self.ramp_weights[:, is_kept[: self.n_inputs]]
+        centres, factors = self.centres[is_kept], self.factors[is_kept]
+        return type(self)(weights, self.ramp_biases, centres, factors, owners)
+
     def of(self, inputs: np.ndarray) -> np.ndarray:
         """The features of some rows of coded inputs."""
         ramps = (inputs @ self.ramp_weights.T + self.ramp_biases).clip(0, 1)

@@ -1,8 +1,8 @@
 """The one network that holds every member of the mix, side by side."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from annsim.rules.building import COLUMN_SPACING, input_layer, output_layer
 
 ROW_SPACING = 330.0
 WIDE_SPACING = 2 * COLUMN_SPACING  # leaves room for the pictures of several links
+ENDLESS_WIDTH = 1e12  # of a Gaussian, along a feature that it ignores
 
 # What a layer is for. A member that has no hidden layer is part of the output layer.
 Role = Literal["input", "ramps", "tansig", "gaussian", "poslin", "ramp_gaussian", "output"]
@@ -59,6 +60,23 @@ class MixMember:
             net = taken @ self.incoming.T + self.own
             hidden = np.tanh(net) if self.role == "tansig" else np.maximum(net, 0)
         return hidden @ self.outgoing.T + self.intercepts
+
+    def widened(self, is_seen: np.ndarray) -> Self:
+        """This member of the features that `is_seen` marks, rewritten to take the others too."""
+        places = np.append(np.flatnonzero(is_seen), is_seen.size)
+
+        def spread(array: np.ndarray, fill: float) -> np.ndarray:
+            count = array.shape[-1]
+            # It ends where the first feature that the member does not take begins.
+            whole = np.full((*array.shape[:-1], places[count] if count else 0), fill)
+            whole[..., places[:count]] = array
+            return whole
+
+        if self.incoming is None or self.own is None:
+            return replace(self, outgoing=spread(self.outgoing, 0.0))
+        is_radial = _HIDDEN[self.role].activation == "exp"
+        own = spread(self.own, ENDLESS_WIDTH) if is_radial else self.own
+        return replace(self, incoming=spread(self.incoming, 0.0), own=own)
 
 
 def gaussians(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
