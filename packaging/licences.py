@@ -16,7 +16,7 @@ LICENCE_NAME = re.compile(r"licen[cs]e|^copying|^notice", re.IGNORECASE)
 # What a wheel needs and does not hold, as files of licence-texts/.
 MISSING_TEXTS = {
     "latex2mathml": ["latex2mathml", "MIT"],
-    "pyside6_essentials": ["Qt", "MIT", "BSD-3-Clause", "LGPL-3", "GPL-3"],
+    "pyside6_essentials": ["Qt", "MIT", "BSD-3-Clause", "Apache-2.0", "LGPL-3", "GPL-3"],
     "ziamath": ["OFL-1.1"],  # of its STIX font
 }
 
