@@ -1,10 +1,7 @@
 """The sentences that judge a sequence's model by its free runs, beside simpler ways to forecast."""
 
-import numpy as np
-
 from annsim.analysis.families.feedback_loops import feedback_sentences
 from annsim.analysis.families.plant_experiments import dropped_inputs
-from annsim.analysis.scores.formulas import ActualVsPredicted
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import HorizonScores
 from annsim.data.dataset import Dataset
@@ -18,23 +15,19 @@ from annsim.project.values.model_table import (
     LAST_SEASON,
     LAST_VALUE,
     LINEAR,
+    MEAN,
     OWN,
     ComparedModel,
     ModelTable,
 )
 
 RIVAL_PHRASES = {
+    MEAN: N_("always answering the mean"),
     LAST_VALUE: N_("repeating the last value"),
     LAST_SEASON: N_("repeating the last season"),
     LINEAR: N_("a linear model"),
 }
 SLIGHT = 0.03  # the share by which two RMSEs may differ and be called alike
-
-
-def plain_rival(scores: HorizonScores) -> str | None:
-    """The key of the better of the last value and the last season."""
-    errors = {k: e for k in (LAST_VALUE, LAST_SEASON) if (e := scores.rmse.get(k)) is not None}
-    return min(errors, key=errors.__getitem__, default=None)
 
 
 def beats(scores: HorizonScores, rival: str | None) -> bool:
@@ -74,16 +67,32 @@ def _claim(data: Dataset, scores: HorizonScores) -> str:
 
 
 def free_run_sentence(data: Dataset, scores: HorizonScores) -> str:
-    """A model's error in free runs, and that of each rival."""
+    """A model's error in free runs, and those of the best plain rival and the linear model."""
     if scores.rmse[OWN] is None:
         return _("Running free, {target} grows without limit.").format(target=scores.target)
+    if _finds_no_pattern(scores):
+        sentence = _("{claim}. Always answering the mean is as good, so no pattern was found.")
+        return sentence.format(claim=_claim(data, scores))
     rivals = [
-        _("{error} for {rival}").format(error=_error_text(data, scores, key), rival=_(phrase))
-        for key, phrase in RIVAL_PHRASES.items()
-        if scores.rmse.get(key) is not None and not (scores.is_linear and key == LINEAR)
+        _("{error} for {rival}").format(
+            error=_error_text(data, scores, key), rival=_(RIVAL_PHRASES[key])
+        )
+        for key in (scores.plain_rival, None if scores.is_linear else LINEAR)
+        if key and scores.rmse.get(key) is not None
     ]
     sentence = _("{claim}, against {rivals}.") if rivals else _("{claim}.")
     return sentence.format(claim=_claim(data, scores), rivals=listing(rivals))
+
+
+def _finds_no_pattern(scores: HorizonScores) -> bool:
+    """Whether the mean is about as good as the model, and no rival is better than the mean.
+
+    On pure noise the mean beats the last value by 29%, so beating that proves nothing.
+    """
+    mean, best = scores.rmse.get(MEAN), scores.rmse.get(scores.best_rival or "")
+    if scores.rmse[OWN] is None or not mean or best is None:
+        return False
+    return not beats(scores, MEAN) and best >= (1 - SLIGHT) * mean
 
 
 def back_test_sentence(
@@ -91,20 +100,24 @@ def back_test_sentence(
 ) -> str:
     """The verdict on the target at some place, for a row of the project's table of models.
 
-    The model is set against the last value or season and then, if it beats those and is not linear
+    The model is set against the best plain rival and then, if it beats that and is not linear
     itself, against the linear model.
     """
-    data, table, rival = project.dataset, project.model_table, plain_rival(scores)
+    data, table, rival = project.dataset, project.model_table, scores.plain_rival
     if model.key != LINEAR and beats(scores, rival) and scores.rmse.get(LINEAR) is not None:
         rival = LINEAR if not scores.horizon or not beats(scores, LINEAR) else rival
     other = table.model(rival) if table and rival else None
     own, theirs = scores.rmse[OWN], scores.rmse.get(rival or "")
-    if other is None or own is None or theirs is None or other is model:
+    if (
+        other is None
+        or own is None
+        or theirs is None
+        or other is model
+        or _finds_no_pattern(scores)
+    ):
         return free_run_sentence(data, scores)
     ours, others = (held_out_predictions(project, each)[place] for each in (model, other))
-    if beats(scores, rival) and _is_mean_as_good(data, ours, own):
-        ending = _("{claim}. Always answering the mean is as good, so no pattern was found.")
-    elif beats(scores, rival):
+    if beats(scores, rival):
         ending = _("{claim}, {share} less than {rival}, though that may be chance.")
         if lead(data, [ours], [others]).is_clear:
             ending = _("{claim}, {share} less than {rival}.")
@@ -118,18 +131,6 @@ def back_test_sentence(
         rival=_(RIVAL_PHRASES[other.key]),
         error=_error_text(data, scores, other.key),
     )
-
-
-def _is_mean_as_good(data: Dataset, held_out: ActualVsPredicted, rmse: float) -> bool:
-    """Whether always answering the target's mean errs as little as the model.
-
-    On pure noise the mean beats the last value by 29%, so beating that proves nothing. A series'
-    mean is that of the rows before its back-tests, since a later level could not have been known.
-    """
-    values = data.table.column(held_out.coding.name).values
-    known = np.delete(values, held_out.rows) if horizon_of(data.table) else values
-    mean = np.nanmean(known)
-    return bool(rmse >= (1 - SLIGHT) * np.sqrt(np.mean((held_out.actual - mean) ** 2)))
 
 
 def cause_sentences(project: Project, target: str) -> list[str]:

@@ -25,7 +25,6 @@ from annsim.analysis.sequence_verdict import (
     cause_sentences,
     known_inputs_sentences,
     linear_link_sentences,
-    plain_rival,
 )
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
@@ -93,7 +92,7 @@ class Verdict:
     linear: HeldOutScores | None
     has_found_link: bool  # whether it clearly beats the mean, or the commonest class
     sentence: str
-    horizon: HorizonScores | None = None  # of a sequence, whose `mean` is the last value or season
+    horizon: HorizonScores | None = None  # of a sequence, whose `mean` is its best plain rival
 
 
 def held_out_scores(project: Project, model: ComparedModel) -> list[HeldOutScores]:
@@ -135,9 +134,9 @@ def _sequence_verdicts(project: Project, table: ModelTable, model: ComparedModel
         Verdict(
             horizon.target,
             own,
-            scores_of(plain_rival(horizon), place),
+            scores_of(horizon.plain_rival, place),
             scores_of(LINEAR, place),
-            beats(horizon, plain_rival(horizon)),
+            beats(horizon, horizon.plain_rival),
             paragraph_of(
                 [
                     back_test_sentence(project, model, horizon, place),

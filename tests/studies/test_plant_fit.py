@@ -14,7 +14,7 @@ from annsim.data.split import Split
 from annsim.job_control import JobControl
 from annsim.project.compared_models import model_in_use, untrained
 from annsim.project.runs.trainer import train
-from annsim.project.values.model_table import BEST, LAST_VALUE, LINEAR
+from annsim.project.values.model_table import BEST, LAST_VALUE, LINEAR, MEAN
 from annsim.studies.fitting import plant_fit
 from annsim.studies.fitting.plant_orders import found_lags
 from annsim.studies.fitting.plant_trials import ArxTrials, Orders
@@ -42,7 +42,7 @@ def test_the_order_delay_and_gain_of_a_linear_plant_are_found(delay, noise):
     project, model = fitted(log(delay=delay, noise=noise))
     assert (model.key, model.lags) == (LINEAR, {"u": (delay,), "y": (1,)})
     assert step_response(project).gain == pytest.approx(2, rel=0.03)
-    assert [each.key for each in project.model_table.models] == [LAST_VALUE, LINEAR, BEST]
+    assert [each.key for each in project.model_table.models] == [MEAN, LAST_VALUE, LINEAR, BEST]
     # Rows whose delayed input was never logged are not held against the model.
     errors = model.answers[:, 0] - log(delay=delay, noise=noise)["y"][project.model_table.rows]
     assert errors.std() <= 1.15 * noise + 1e-6

@@ -9,6 +9,7 @@ from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, compare, 
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.data.cells import Cell
+from annsim.data.sequences.back_tests import is_back_tested
 from annsim.data.split import SUBSET_TITLES
 from annsim.i18n import _
 from annsim.project.compared_models import current_table, model_in_use, untrained
@@ -75,9 +76,11 @@ def all_scores(project: Project) -> AllScores:
     lines: list[ScoreLine] = []
     if project.trained and in_use is None and (table or not _is_from_old_table(project)):
         title = _("Your network {sizes}").format(sizes=project.network.sizes)
-        lines += _lines(project, "", title, _titled(metrics(project)), True)
+        lines += _lines(project, "", title, _titled(project, metrics(project)), True)
         if table is None:
-            lines += _lines(project, "", _("Linear"), _titled(baseline_metrics(project)), False)
+            lines += _lines(
+                project, "", _("Linear"), _titled(project, baseline_metrics(project)), False
+            )
     for model in sorted(table.models if table else (), key=lambda each: each is not in_use):
         assert table is not None
         scores = _compared_scores(project, table, model)
@@ -90,21 +93,32 @@ def _is_from_old_table(project: Project) -> bool:
     return project.model_table is not None and isinstance(project.stage.rule, AutomaticRule)
 
 
-def _titled(scores: ByTarget) -> ByTarget:
-    """The scores, by each subset's title in place of its name."""
+def _titled(project: Project, scores: ByTarget) -> ByTarget:
+    """The scores, by each subset's title in place of its name. A sequence's are of one step."""
+    title = _("{subset}, one step") if is_back_tested(project.dataset.table) else "{subset}"
     return {
-        target: {_(SUBSET_TITLES[name]): own for name, own in by_subset.items()}
-        for target, by_subset in scores.items()
+        target: {title.format(subset=_(SUBSET_TITLES[name])): own for name, own in found.items()}
+        for target, found in scores.items()
     }
+
+
+def _held_out_title(table: ModelTable) -> str:
+    if not table.steps_ahead.size:
+        return _("held out")
+    return _("held out, forecasts") if table.horizon else _("held out, free run")
 
 
 def _compared_scores(project: Project, table: ModelTable, model: ComparedModel) -> ByTarget:
     """A model's held-out scores, and those of its weights if it has learned from all the rows."""
     found = held_out_predictions(project, model) if model.is_complete else []
-    scores = {e.coding.name: {_("held out"): e.pooled_scores()} for e in found if e.rows.size}
+    scores = {
+        e.coding.name: {_held_out_title(table): e.pooled_scores()} for e in found if e.rows.size
+    }
     if model.weights is not None:
         whole = compare(untrained(project, table, model), model.weights)
-        for target, own in _titled({each.coding.name: each.scores() for each in whole}).items():
+        for target, own in _titled(
+            project, {each.coding.name: each.scores() for each in whole}
+        ).items():
             scores.setdefault(target, {}).update(own)
     return scores
 

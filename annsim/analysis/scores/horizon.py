@@ -19,9 +19,10 @@ from annsim.project.model import Model
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
-from annsim.project.values.model_table import LAST_SEASON, LAST_VALUE, LINEAR, OWN
+from annsim.project.values.model_table import LAST_SEASON, LAST_VALUE, LINEAR, MEAN, OWN
 
 RIVAL_TITLES = {
+    MEAN: N_("Mean"),
     LAST_VALUE: N_("Last value"),
     LAST_SEASON: N_("Last season"),
     LINEAR: N_("Linear model"),
@@ -67,7 +68,15 @@ class HorizonScores:
     @property
     def best_rival(self) -> str | None:
         """The key of the rival with the least error."""
-        errors = {key: e for key, e in self.rmse.items() if key != OWN and e is not None}
+        return self.best_of(RIVAL_TITLES)
+
+    @property
+    def plain_rival(self) -> str | None:
+        """The key of the best of the rivals that learn no pattern."""
+        return self.best_of((LAST_VALUE, LAST_SEASON, MEAN))
+
+    def best_of(self, keys: Iterable[str]) -> str | None:
+        errors = {key: e for key in keys if (e := self.rmse.get(key)) is not None}
         return min(errors, key=errors.__getitem__, default=None)
 
     def as_json(self) -> dict[str, Any]:
@@ -128,6 +137,9 @@ def run_scores(
     """The scores of the kept weights and their rivals, in some runs along a record."""
     data, n_steps = project.dataset, test.is_scored.shape[1]
     answers = {OWN: record.back_test_answers(Model.of(project), test)}
+    if (rows := data.rows(Subset.training)).size:
+        means = [np.nanmean(target.values[rows]) for target in data.table.targets]
+        answers[MEAN] = np.broadcast_to(means, answers[OWN].shape)
     answers[LAST_VALUE] = repeated(record, test.starts, n_steps)[test.is_scored]
     if period := season_of(data):
         answers[LAST_SEASON] = repeated(record, test.starts, n_steps, period)[test.is_scored]

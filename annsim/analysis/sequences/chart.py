@@ -21,6 +21,7 @@ TraceLook = Literal[
     "measured",
     "model",
     "linear",
+    "mean",
     "last_value",
     "last_season",
     "training",

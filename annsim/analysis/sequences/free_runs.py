@@ -25,9 +25,10 @@ from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.model import Model
 from annsim.project.prediction.free_run import SequenceRecord
 from annsim.project.project import Project
-from annsim.project.values.model_table import BEST, LAST_SEASON, LAST_VALUE, LINEAR, OWN
+from annsim.project.values.model_table import BEST, LAST_SEASON, LAST_VALUE, LINEAR, MEAN, OWN
 
 LOOKS: dict[str, TraceLook] = {
+    MEAN: "mean",
     LAST_VALUE: "last_value",
     LAST_SEASON: "last_season",
     LINEAR: "linear",
@@ -184,7 +185,8 @@ def _runs_chart(
 
 
 def _by_step_chart(table: Table, scores: HorizonScores) -> SequenceChart:
-    by_step = scores.by_step
+    # The mean of a series with a trend is so far off that it would flatten the other curves.
+    by_step = {k: e for k, e in scores.by_step.items() if k != MEAN or scores.plain_rival == MEAN}
     traces = [
         ChartTrace(
             name=_curve_name(key),

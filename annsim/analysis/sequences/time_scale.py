@@ -16,6 +16,10 @@ from annsim.value import Integers, Numbers, Value
 WHOLE_MINUTE = re.compile(r"(\d:\d\d):00$")
 MIDNIGHT = re.compile(r"[ T]0?0:00$")
 LONGEST_LABEL = 19
+ROUND_SECONDS = (  # from one tick to the next, within a day
+    *(count * unit for unit in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
+    *(hours * 3600 for hours in (1, 2, 3, 6, 12)),
+)
 Ticks = list[tuple[float, str]]
 
 
@@ -79,6 +83,10 @@ class TimeScale(Value):
         periods = list(spacing.periods) if spacing else []
         if spacing and spacing.is_dated:
             year = spacing.steps_in_year
+        if spacing and spacing.unit == "second" and least * spacing.size > 0.5:
+            within_day = (seconds / spacing.size for seconds in ROUND_SECONDS)
+            if fitting := [steps for steps in within_day if steps >= max(least, 1)]:
+                return fitting[0], year
         longest = max([1, *periods])
         strides = [n * each for each in (1, *periods) for n in (1, 2, 3, 6, 12, 24)]
         strides = [stride for stride in strides if stride < longest]

@@ -27,7 +27,7 @@ ROUNDING = 1e-12  # of a value
 STRIP_SHARE = 0.17  # of the height, for each input
 LOW = 16  # font sizes: a chart of less height has no room for the title of its time axis
 BAND_OPACITY, WIDER_FOR_ESTIMATES = 0.18, 0.06
-RIVALS = ("linear", "last_value", "last_season")
+RIVALS = ("linear", "mean", "last_value", "last_season")
 MOST_JOINED = 200  # points of a line that is drawn whole; a longer one is quicker in pieces
 
 
@@ -37,6 +37,7 @@ def colour_of(look: TraceLook) -> str:
         "measured": colours.muted,
         "model": colours.accent,
         "linear": colours.negative,
+        "mean": colours.muted,
         "last_value": colours.runs[5],
         "last_season": colours.validation,
         "training": colours.accent,

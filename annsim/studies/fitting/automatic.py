@@ -54,7 +54,9 @@ TITLES = {
     SMALL: N_("Network {sizes}"),
     BEST: N_("Mixed network"),
 }
-N_SEQUENCE_MODELS = 4  # as a rule: two that repeat a past value, a linear one and a network
+N_SEQUENCE_MODELS = (
+    5  # as a rule: the mean, two that repeat a past value, a linear one and a network
+)
 REPORT_SECONDS = 0.1
 
 

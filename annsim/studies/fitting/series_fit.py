@@ -17,6 +17,7 @@ from annsim.project.values.model_table import (
     LAST_SEASON,
     LAST_VALUE,
     LINEAR,
+    MEAN,
     SMALL,
     ComparedModel,
     ModelTable,
@@ -35,12 +36,12 @@ PROMISING = 1.25  # hidden neurons are tried on a form whose linear error is wit
 
 
 def with_rivals(project: Project, table: ModelTable) -> ModelTable:
-    """The table with the forecasts that repeat the last value and, if there is one, last season."""
+    """The table with the forecasts that repeat the mean, the last value and any last season."""
     forms = SeriesForms(table_data(project.dataset, table, "none"))
-    rivals = [(LAST_VALUE, _("Last value"), 1)]
-    rivals += [(LAST_SEASON, _("Last season"), round(period)) for period in forms.periods[:1]]
-    for key, title, lag in rivals:
-        row = back_tested(key, title, Stage.of("repeat"), forms.repeating(lag), table, project.seed)
+    rivals = [(MEAN, _("Mean"), "mean", 1), (LAST_VALUE, _("Last value"), "repeat", 1)]
+    rivals += [(LAST_SEASON, _("Last season"), "repeat", round(it)) for it in forms.periods[:1]]
+    for key, title, rule, lag in rivals:
+        row = back_tested(key, title, Stage.of(rule), forms.repeating(lag), table, project.seed)
         table = table.with_model(row)
     return table
 

@@ -47,7 +47,7 @@ def with_baselines(
 ) -> Project:
     """The project with a table of models that has at least the mean and the linear model.
 
-    In place of the mean, a sequence has the forecasts that repeat a past value.
+    A sequence also has the forecasts that repeat a past value.
     """
     table, rows = table_for(project), project.dataset.table
     if is_back_tested(rows):

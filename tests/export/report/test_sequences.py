@@ -64,7 +64,8 @@ def test_a_plant_has_its_responses_and_the_warning_of_a_two_level_signal(tmp_pat
     assert list(figures) == ["Free run", "Step response", "Steady output", "Residuals"]
     assert "only 2 levels" in without_figures(project).text
     level = project.data.table.column("level").values
-    last_value, *_others = parts_of(project, ReportTable)["The errors of level"].rows
+    mean, last_value, *_others = parts_of(project, ReportTable)["The errors of level"].rows
+    assert number(mean[1]) == pytest.approx(level.std(), rel=0.02)
     assert number(last_value[1]) == pytest.approx(np.diff(level).std(), rel=0.02)
 
 

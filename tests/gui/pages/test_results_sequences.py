@@ -157,6 +157,7 @@ def test_one_step_shows_the_predictions_of_the_test_rows(start_annsim, lagged):
     error = np.sqrt(np.mean((lagged.data.table.column("y").values[test] - predicted) ** 2))
     assert float(summary.scores[1].value.score.value) == pytest.approx(error, rel=0.01)
     assert [name for name, _error in cells_of(summary.rivals.table)] == [
+        "Mean",
         "Last value",
         "Linear model",
         "This model",

@@ -11,7 +11,7 @@ from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.project.compared_models import model_in_use, untrained
 from annsim.project.runs.trainer import train
-from annsim.project.values.model_table import BEST, LAST_SEASON, LAST_VALUE, LINEAR, SMALL
+from annsim.project.values.model_table import BEST, LAST_SEASON, LAST_VALUE, LINEAR, MEAN, SMALL
 from annsim.studies.fitting.table_rows import with_baselines
 
 pytestmark = pytest.mark.filterwarnings("ignore::annsim.data.checks.warning.CheckWarning")
@@ -67,7 +67,7 @@ def periods(project):
 def test_a_growing_season_is_forecast_by_the_linear_link_beside_its_rivals():
     project, error = error_ahead(sales(), 12, "M")
     keys = [model.key for model in project.model_table.models]
-    assert keys == [LAST_VALUE, LAST_SEASON, LINEAR, BEST]
+    assert keys == [MEAN, LAST_VALUE, LAST_SEASON, LINEAR, BEST]
     assert model_in_use(project).key == LINEAR and periods(project) == [12]
     assert error < 10
     assert "season of 12 steps" in " ".join(model_in_use(project).method)
@@ -261,7 +261,7 @@ def test_uneven_dates_are_taken_in_order():
 def test_a_network_of_the_users_gets_the_rivals_and_the_linear_model():
     project = annsim.fit(table_of(sales(), "M"), lags=3, hidden=2, epochs=5)
     keys = [model.key for model in with_baselines(project).model_table.models]
-    assert keys == [LAST_VALUE, LAST_SEASON, LINEAR]
+    assert keys == [MEAN, LAST_VALUE, LAST_SEASON, LINEAR]
 
 
 def steady_sales(count=84):

@@ -53,7 +53,7 @@ class PlantSummary(SequenceSummary):
     """The runs beside their scores, over the step response, steady output and residuals."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings, n_models=3)
+        super().__init__(window, findings, n_models=4)
         self._input, self._target = "", findings.target  # copies for the job to read
         self._record: Table | None = None
         self._opening = window.document.opening

@@ -19,7 +19,7 @@ class SeriesSummary(SequenceSummary):
     """The forecast and its numbers, over the scores, the models and the error by step ahead."""
 
     def __init__(self, window: "MainWindow", findings: FindingsFollower) -> None:
-        super().__init__(window, findings, n_models=4)
+        super().__init__(window, findings, n_models=5)
         self.forecast = ForecastCards(window, findings)
         self.by_step = ChartCard(_("Error by step ahead"), window.figures)
         purpose = _("Choose and score the models on forecasts of this length")
