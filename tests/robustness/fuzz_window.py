@@ -8,81 +8,55 @@ import faulthandler
 import gc
 import json
 import os
-import random
+import re
 import sys
 import tempfile
 import threading
 import time
 import traceback
 import warnings
-from collections import Counter, deque
+from collections import Counter
 from pathlib import Path
 
 import shiboken6
 from PySide6 import QtWidgets as W
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
-from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtCore import QMimeData, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from annsim.bench.presets import preset_bench
 from annsim.gui import application
 from annsim.gui.files import autosave
+from annsim.gui.jobs.jobs import Queue
 from annsim.gui.pages.results.page import STUDY_TABS, TAB_TITLES
 from annsim.gui.system.preferences import set_lessons_folder
 from annsim.gui.window import heap
 from annsim.gui.window.main_window import MainWindow
-from annsim.project.edits.control import control_project
 from annsim.project.lessons.catalogue import lesson_ids
 from annsim.project.runs.precompile import FORWARD, SEQUENCE, compile_job
 from annsim.rules.registry import RULES
-from tests.gui.pages.results_tour import fitted
+from tests.robustness.random_hands import KEYS, LEFT, RandomHands
+from tests.robustness.user_files import write_user_files
 from tests.support import wavy_project
 
-LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 PATIENCE = 600  # seconds for an action and its compiling, after which all stacks are printed
 STOCK_EVERY = 500  # actions
-TYPED = ["0", "1", "2", "3", "5", "12", "40", "-1", "0.5", "0.01", "1e-9", "1e300", "9" * 12, "nan"]
-TYPED += ["", " ", "x", "隐层", "<b>{0}%s", "1:3", "2, 4", "sin(x)", "1/0", "[1 2; 3 4]"]
-TYPED += ["$\\frac$"]
-PRESSED = ["Left", "Right", "Up", "Down", "Home", "End", "Return", "Esc", "Del", "Space", "Tab"]
-PRESSED += ["F2", "PgDown", "1", "-", "Ctrl+A", "Ctrl+C", "Ctrl+V", "Ctrl+Z", "Shift+Down"]
-TABLES = {
-    "numbers.csv": "a,b,y\n" + "".join(f"{i % 7},{i % 5 or ''},{i % 11 / 3}\n" for i in range(70)),
-    "classes.csv": "x,c,kind\n" + "".join(f"{i},{'pq'[i % 2]},{'rgb'[i % 3]}\n" for i in range(12)),
-    "series.csv": "y\n" + "".join(f"{i % 9 / 4}\n" for i in range(60)),
-    "one.csv": "a,b\n1,2\n",
-    "cities.tsp": "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n"
-    "1 0 0\n2 0 5\n3 6 5\n4 7 1\nEOF\n",
-    "broken.annsim": '{"format": "annsim", "version": 1, "weights": [1]}',
-}
+SLIDE_KEYS = ["Right"] * 6 + ["Left", "Space", "PgUp"]
 
 
-def usable_parts(widget):
-    """Not by findChildren, whose every result stays in memory as long as the widget searched."""
-    for child in widget.children():
-        is_usable = isinstance(child, W.QWidget) and child.isVisible() and child.isEnabled()
-        if is_usable and not child.isWindow():
-            yield child
-            yield from usable_parts(child)
-
-
-def close_popup():
-    if popup := QApplication.activePopupWidget():
-        popup.close()
-
-
-class WindowFuzzer:
+class WindowFuzzer(RandomHands):
     def __init__(self, folder, seed):
-        self.folder, self.dice = folder, random.Random(seed)
-        self.faults, self.done, self.latest = Counter(), Counter(), deque(maxlen=12)
+        write_user_files(folder)
+        super().__init__(MainWindow(), seed)
+        self.folder, self.faults, self.dropped = folder, Counter(), Counter()
         self.while_training, self.rules, self.views = 0, set(), set()
-        for name, text in TABLES.items():
-            (folder / name).write_text(text, encoding="utf-8")
-        fitted().save(folder / "fitted.annsim")
-        wavy_project("traingd", epochs=10**6, max_fail=0).save(folder / "wavy.annsim")
-        control_project(preset_bench("bp_textbook"), "bp_pid").save(folder / "bench.annsim")
-        self.window = MainWindow()
+        # Each of these is visited once before the dice take over, so that a short run has them all.
+        self.visits = [
+            self.visit_bench, self.visit_results, self.visit_data, self.visit_homework,
+            self.visit_marking, self.visit_setting, self.visit_lesson_editor, self.visit_matlab,
+            self.visit_script, self.present,
+        ]  # fmt: skip
+        self.unvisited = list(self.visits)
         self.document = self.window.document
         self.autosave = autosave.Autosave(self.window, self.document, self.window.files)
         self.window.resize(1366, 740)
@@ -98,29 +72,32 @@ class WindowFuzzer:
             print(*self.latest, sep="; ")
             traceback.print_exception(kind, error, trace, limit=-9, file=sys.stdout)
 
-    def note(self, *words):
-        self.latest.append(" ".join(str(word)[:40] for word in words))
-        if os.environ.get("ANNSIM_MONKEY_SAYS"):
-            print(self.latest[-1], file=sys.stderr)
-
     def act(self):
         front = QApplication.activePopupWidget() or QApplication.activeModalWidget()
         others = [each for each in self.window.findChildren(W.QDialog) if each.isVisible()]
         if front is None and others and self.dice.random() < 0.5:
             front = self.dice.choice(others)
-        if isinstance(front, W.QFileDialog):
+        if self.unvisited:
+            front, action = self.window, self.unvisited.pop(0)
+            self.close_dialogs()
+        elif isinstance(front, W.QFileDialog):
             action = self.answer_file_dialog
         elif isinstance(front, W.QMenu):
             action = self.pick_from_menu
         elif front is not None:
             action = self.leave if self.dice.random() < 0.14 else self.work
+        elif self.window.presenting.screen is not None:
+            front = self.window
+            odds = {self.turn_slide: 20, self.work_the_slide: 12, self.command: 1, self.drop: 1}
+            (action,) = self.dice.choices(list(odds), list(odds.values()))
         else:
             front = self.window
             odds = {
                 self.work: 22, self.work_a_view: 22, self.work_the_canvas: 14, self.command: 18,
                 self.change_tab: 8, self.open_lesson: 2, self.press_in_lesson: 4, self.drop: 1,
                 self.use_template: 3, self.use_palette: 2, self.choose_rule: 3, self.rewind: 4,
-                self.work_results: 10, self.resize: 0.3, self.switch_language: 0.2,
+                self.work_results: 10, self.work_data: 12, self.resize: 0.3,
+                self.switch_language: 0.2, **dict.fromkeys(self.visits, 0.6),
             }  # fmt: skip
             (action,) = self.dice.choices(list(odds), list(odds.values()))
             if not self.document.training.is_running and self.dice.random() < 0.4:
@@ -128,7 +105,6 @@ class WindowFuzzer:
                 self.note("train")
                 self.document.training.start()
                 self.wait(0.02)
-        self.done[action.__name__] += 1
         self.while_training += self.document.training.is_running
         self.rules |= (
             {self.document.project.stage.rule.name} if self.document.project.run else set()
@@ -139,13 +115,6 @@ class WindowFuzzer:
         action(front)
         self.wait(self.dice.choice([0, 0, 0.005, 0.03]))
 
-    def wait(self, seconds):
-        """QTest.qWait would keep the GIL from the other threads."""
-        QApplication.processEvents()
-        time.sleep(seconds)
-        QApplication.processEvents()
-        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-
     # Whatever is in front
 
     def answer_file_dialog(self, dialog):
@@ -153,15 +122,19 @@ class WindowFuzzer:
         if dialog.acceptMode() == W.QFileDialog.AcceptMode.AcceptSave:
             name = f"saved{self.dice.randrange(3)}.{dialog.defaultSuffix()}"
             dialog.setOption(W.QFileDialog.Option.DontConfirmOverwrite)
+        elif dialog.fileMode() == W.QFileDialog.FileMode.Directory:
+            name = self.dice.choice(["class", "lessons"])
         else:
-            name = self.any_file().name
+            wanted = re.findall(r"\*(\.\w+)", dialog.selectedNameFilter())
+            name = self.any_file(wanted if self.dice.random() < 0.8 else ()).name
         self.note("file", name)
         dialog.findChild(W.QLineEdit, "fileNameEdit").setText(str(self.folder / name))
         is_slow = name.endswith((".html", ".docx")) and self.dice.random() < 0.7
         dialog.reject() if is_slow or self.dice.random() < 0.1 else dialog.accept()
 
-    def any_file(self):
-        return self.dice.choice(sorted(self.folder.glob("[!.]*.*")))
+    def any_file(self, suffixes=()):
+        files = sorted(self.folder.glob("[!.]*.*"))
+        return self.dice.choice([each for each in files if each.suffix in suffixes] or files)
 
     def pick_from_menu(self, menu):
         actions = [each for each in menu.actions() if each.isEnabled() and each.text()]
@@ -177,80 +150,6 @@ class WindowFuzzer:
         accepts = getattr(front, "accept_button", None)
         accepts.click() if accepts and self.dice.random() < 0.7 else front.close()
 
-    def work(self, part):
-        """Use one of the controls in a part of the window."""
-        passive = (W.QLabel, W.QMenuBar, W.QScrollBar, W.QSplitterHandle, W.QSizeGrip)
-        widgets = [
-            each
-            for each in usable_parts(part)
-            if not isinstance(each, passive) and each.layout() is None
-        ]
-        widget = self.dice.choice(widgets or [part])
-        self.note(type(part).__name__, type(widget).__name__, widget.accessibleName())
-        if isinstance(widget, W.QAbstractButton):
-            self.note(repr(widget.text()))
-            widget.click()
-        elif isinstance(widget, W.QComboBox) and widget.count():
-            widget.setCurrentIndex(index := self.dice.randrange(widget.count()))
-            self.note(widget.currentText())
-            widget.activated.emit(index)
-        elif isinstance(widget, W.QLineEdit | W.QPlainTextEdit) and not widget.isReadOnly():
-            self.type_into(widget)
-        else:
-            self.gesture(widget)
-
-    def type_into(self, line):
-        self.note("type", text := self.dice.choice(TYPED))
-        line.setFocus()
-        line.selectAll()
-        line.insert(text) if isinstance(line, W.QLineEdit) else line.insertPlainText(text)
-        if self.dice.random() < 0.8:
-            QTest.keyClick(line, Qt.Key.Key_Return)
-
-    def anywhere(self, widget):
-        return QPoint(*(self.dice.randrange(max(n, 1)) + 1 for n in widget.size().toTuple()))
-
-    def gesture(self, widget, start=None, end=None):
-        start, end = start or self.anywhere(widget), end or self.anywhere(widget)
-        kind = self.dice.choice(["click"] * 3 + ["drag"] * 4 + ["twice", "menu", "wheel", "key"])
-        keys = self.dice.choice([KEYS.NoModifier] * 5 + [KEYS.ShiftModifier, KEYS.ControlModifier])
-        self.note(kind, start.toTuple())
-        if kind == "drag":
-            self.drag(widget, start, end, keys)
-        elif kind == "wheel":
-            turn = QPoint(0, self.dice.choice([-360, -120, 120, 360]))
-            where = QPointF(start), QPointF(widget.mapToGlobal(start)), QPoint(), turn
-            how = Qt.MouseButton.NoButton, keys, Qt.ScrollPhase.NoScrollPhase, False
-            QApplication.sendEvent(widget, QWheelEvent(*where, *how))
-        elif kind == "menu":
-            reason = QContextMenuEvent.Reason.Mouse
-            # A spin box's menu has an event loop of its own, which would wait for us for ever.
-            rescue = QTimer(interval=200, timeout=close_popup)
-            rescue.start()
-            QApplication.sendEvent(
-                widget, QContextMenuEvent(reason, start, widget.mapToGlobal(start))
-            )
-            rescue.stop()
-        else:
-            QTest.mouseClick(widget, LEFT, keys, start)
-            if kind == "twice" and shiboken6.isValid(widget):
-                QTest.mouseDClick(widget, LEFT, keys, start)
-            elif kind == "key" and (focus := QApplication.focusWidget()):
-                self.note(key := self.dice.choice(PRESSED))
-                QTest.keySequence(focus, QKeySequence(key))
-
-    def drag(self, widget, start, end, keys=KEYS.NoModifier):
-        """Frames of training arrive while the button is down, and now and then so does Undo."""
-        QTest.mousePress(widget, LEFT, keys, start)
-        for share in (0.4, 1.0):
-            self.wait(0.004)
-            if self.dice.random() < 0.03 and not QApplication.activeModalWidget():
-                self.note("undo in mid-drag")
-                self.window.commands["undo"].trigger()
-            if shiboken6.isValid(widget):
-                QTest.mouseMove(widget, start + (end - start) * share)
-        QTest.mouseRelease(widget if shiboken6.isValid(widget) else self.window, LEFT, keys, end)
-
     # The main window
 
     def command(self, window):
@@ -265,6 +164,17 @@ class WindowFuzzer:
         window.show_results(part)
         self.wait(0.05)
         self.work(window.pages.current)
+
+    def work_data(self, window):
+        self.note("data")
+        window.commands["data_page"].trigger()
+        self.wait(0.01)
+        page = window.pages.current
+        if window.page_name == "data" and page.grid.isVisible() and self.dice.random() < 0.5:
+            self.worked[type(page).__name__] += 1
+            self.gesture(self.dice.choice([page.grid, page.grid.header]).viewport())
+        else:
+            self.work(page)
 
     def work_a_view(self, window):
         self.work(window.view_area if window.view_area.isVisible() else window)
@@ -317,9 +227,12 @@ class WindowFuzzer:
     def open_lesson(self, window):
         self.note("lesson", name := self.dice.choice(sorted(lesson_ids())))
         window.files.open_lesson(name)
-        if box := QApplication.activeModalWidget():
+        self.decline_to_save()
+
+    def decline_to_save(self):
+        if isinstance(box := QApplication.activeModalWidget(), W.QMessageBox):
             roles = {box.buttonRole(each): each for each in box.buttons()}
-            roles[W.QMessageBox.ButtonRole.DestructiveRole].click()
+            roles.get(W.QMessageBox.ButtonRole.DestructiveRole, box.buttons()[0]).click()
 
     def press_in_lesson(self, window):
         self.work(window.lesson_panel if window.lesson_panel.isVisible() else window)
@@ -327,8 +240,10 @@ class WindowFuzzer:
     def rewind(self, window):
         self.work(window.timeline if window.timeline.isVisible() else window)
 
-    def drop(self, window):
-        self.note("drop", (path := self.any_file()).name)
+    def drop(self, window, name=""):
+        path = self.folder / name if name else self.any_file()
+        self.note("drop", path.name)
+        self.dropped[path.suffix] += 1
         files = QMimeData()
         files.setUrls([QUrl.fromLocalFile(str(path))])
         action = Qt.DropAction.CopyAction
@@ -341,14 +256,104 @@ class WindowFuzzer:
         self.note("language")
         window.menus.language_button.click()
 
+    # Places that blind chance would seldom reach
+
+    def begin_with(self, *names):
+        """Drop one of these files, in place of whatever is open, and wait until it has arrived."""
+        self.drop(self.window, self.dice.choice(names))
+        self.decline_to_save()
+        self.wait(0.01)
+        while any(job.queue is Queue.COMMANDS for job in self.document.jobs.pending):
+            self.wait(0.01)
+
+    def work_on(self, part):
+        """Use a few of a part's controls, until one brings something else to the front."""
+        front = QApplication.activeModalWidget()
+        for _use in range(4):
+            self.wait(0.01)
+            is_covered = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+            if not shiboken6.isValid(part) or is_covered not in (None, front):
+                return
+            self.work(part)
+
+    def work_dialog_of(self, command):
+        self.note("command", command)
+        self.window.commands[command].trigger()
+        self.work_on(QApplication.activeModalWidget() or self.window)
+
+    def visit_data(self, window):
+        self.begin_with("numbers.csv", "classes.csv", "months.csv", "series.csv")
+        if not QApplication.activeModalWidget():
+            self.work_data(window)
+
+    def visit_results(self, window):
+        self.begin_with("fitted.annsim", "series.annsim", "plant.annsim")
+        self.work_results(window)
+
+    def visit_bench(self, window):
+        self.begin_with("bench.json", "bench.annsim")
+        self.work_on(window.bench_slot.content or window)
+
+    def visit_homework(self, window):
+        self.begin_with("homework.annsim", "work.annsim")
+        self.work_on(window.lesson_panel)
+
+    def visit_setting(self, _window):
+        self.begin_with("homework.annsim", "wavy.annsim")
+        self.work_dialog_of("set_homework")
+
+    def visit_marking(self, window):
+        self.begin_with("homework.annsim")
+        window.commands["mark_homework"].trigger()
+        marking = QApplication.activeModalWidget()
+        marking.choose("work", self.folder / self.dice.choice(["class", "class.zip"]))
+        self.work_on(marking)
+
+    def visit_lesson_editor(self, _window):
+        self.begin_with("lessons/own.annsim", "wavy.annsim")
+        self.work_dialog_of("edit_lesson")
+
+    def visit_matlab(self, window):
+        self.begin_with("student.mat")
+        self.work_on(QApplication.activeModalWidget() or window)
+
+    def visit_script(self, window):
+        self.begin_with("wavy.annsim")
+        self.begin_with("recipe.m")
+        self.work_on(QApplication.activeModalWidget() or window)
+
+    def present(self, window):
+        if self.dice.random() < 0.6:
+            self.open_lesson(window)
+            self.wait(0.01)
+        self.note("present")
+        window.commands["present"].trigger()
+        self.work_the_slide(window)
+
+    def turn_slide(self, window):
+        self.note("slide", key := self.dice.choice([*SLIDE_KEYS * 2, "Esc"]))
+        screen = window.presenting.screen
+        self.worked[type(screen).__name__] += 1
+        window.activateWindow()  # with no window manager, a dialog never hands the focus back
+        self.wait(0)
+        QTest.keySequence(window, QKeySequence(key))
+
+    def work_the_slide(self, window):
+        self.work(window.presenting.screen or window)
+
     # Taking stock
+
+    def close_dialogs(self):
+        for widget in QApplication.topLevelWidgets():
+            if widget is not self.window and shiboken6.isValid(widget) and widget.isVisible():
+                widget.done(0) if isinstance(widget, W.QDialog) else widget.close()
+        self.wait(0)
 
     def come_to_rest(self):
         """Close everything and open the same small project, so that memory can be compared."""
         for _round in range(3):
-            for widget in QApplication.topLevelWidgets():
-                if widget is not self.window and widget.isVisible():
-                    widget.close()
+            self.close_dialogs()
+            self.window.presenting.stop()
             self.document.open(wavy_project())
             self.wait(0.05)
             while self.document.jobs.pending:
@@ -404,7 +409,8 @@ def main(n_actions, seed, folder):
     counts |= {"rules": len(fuzzer.rules), "views": len(fuzzer.views)}
     middle, last = stock[(len(stock) - 1) // 2], stock[-1]
     growth = {name: round(last[name] / max(middle[name], 1) - 1, 3) for name in last}
-    print(json.dumps(counts | {"done": fuzzer.done, "last": last, "second_half_growth": growth}))
+    counts |= {"worked": fuzzer.worked, "dropped": fuzzer.dropped}
+    print(json.dumps(counts | {"last": last, "second_half_growth": growth}))
 
 
 if __name__ == "__main__":

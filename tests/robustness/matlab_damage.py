@@ -4,6 +4,8 @@ import numpy as np
 
 from tests.matlab_files import save_mat
 from tests.matlab_kinds import CLOSED_LOOPS, KINDS
+from tests.matlab_workspaces import save_study
+from tests.robustness.damage import damaged_bytes
 
 NUMBERS = [0.0, 1.0, 2.0, 3.0, -1.0, 0.5, 1e4, 1e5, 2.0**63, 1e-300, 1e300, np.inf, np.nan]
 WORDS = ["", "x", "dist", "negdist", "normprod", "netprod", "compet", "softmax", "radbas", "open"]
@@ -34,7 +36,7 @@ def _change(net, dice):
     elif isinstance(old, float):
         parent[key] = dice.choice(NUMBERS)
     elif isinstance(old, np.ndarray) and old.size and way < 0.45:
-        parent[key] = dice.choice([old.T, old[1:], old[:, 1:], np.tile(old, 2)])
+        parent[key] = dice.choice([old.T, old[1:], old[..., 1:], np.tile(old, 2)])
     elif isinstance(old, np.ndarray) and old.size:
         parent[key] = old.copy()
         parent[key].flat[dice.randrange(old.size)] = dice.choice(NUMBERS)
@@ -49,8 +51,17 @@ def write_damaged_network(path, dice):
         harms = [_change(net, dice) for _ in range(dice.choice([1, 1, 2]))]
         save_mat(path, net=net)
         return f"{kind}: {harms}"
-    raw = bytearray(save_mat(path, compressed=dice.random() < 0.2, net=net).read_bytes())
-    spot = dice.randrange(len(raw))
-    raw[spot : spot + dice.choice([1, 1, 1, 30, len(raw)])] = [dice.randrange(256)]
-    path.write_bytes(raw)
-    return f"{kind}: byte {spot}"
+    raw = save_mat(path, compressed=dice.random() < 0.2, net=net).read_bytes()
+    path.write_bytes(damaged_bytes(raw, dice))
+    return f"{kind}: bytes"
+
+
+def write_damaged_workspace(path, dice):
+    """Write a sound network among damaged variables, and return a description of the harm."""
+    harms = []
+
+    def harm(variables):
+        harms.extend(_change(variables, dice) for _ in range(dice.choice([1, 1, 2])))
+
+    save_study(path, harm=harm)
+    return str(harms)

@@ -15,6 +15,7 @@ from annsim.errors import InputError
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.salesman import open_cities, with_cities
+from tests.robustness.damage import slipped
 
 N_CASES = int(os.environ.get("ANNSIM_DAMAGE_CASES", "150"))
 FORMULAS = ["sin(2*pi*x) * exp(-x)", "x1^2 - max(x1, x2) % 3", "1 / (2 + x.^2) + sqrt(abs(x))"]
@@ -25,17 +26,6 @@ CITIES = [
     *(HEAD + kind + PLACES for kind in ("EUC_2D", "GEO", "ATT")),
     f"{HEAD}EXPLICIT\nEDGE_WEIGHT_FORMAT: UPPER_ROW\nEDGE_WEIGHT_SECTION\n1 2 3\n4 5\n6\n",
 ]
-SLIPS = [*"()[]{},.:;=+-*/^%<@'\"\\\n\0 0129ekuxyj_²（٣温\ud800", "1e308", "1e999"]
-SLIPS += ["9" * 12, "9" * 400, "^9^9^9", "(" * 120, "-" * 400, "1e-320", "sin", "min(", "(k-9999)"]
-SLIPS += ["None", "True", "...", "*1e300", "/0", " if x else ", "lambda: ", ".real", "x=", "nan"]
-
-
-def slipped(texts, dice):
-    text = dice.choice(texts)
-    for _ in range(dice.choice([1, 1, 1, 2, 4])):
-        at = dice.randrange(len(text) + 1)
-        text = text[:at] + dice.choice([*SLIPS, ""]) + text[at + dice.choice([0, 0, 1, 1, 6]) :]
-    return text
 
 
 def formula(dice, _folder):
