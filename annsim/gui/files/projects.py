@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from annsim.bench.bench import Bench
 from annsim.data.readers import tsplib
 from annsim.data.readers.source import SUFFIXES
+from annsim.errors import InputError
 from annsim.files import read_bytes, refuse_overwriting, stamp_of
 from annsim.gui.state.document import LESSON_STAMP, Document
 from annsim.gui.system.preferences import remember_file, usual_folder
@@ -42,13 +43,23 @@ def _as_file_name(name: str) -> str:
     return re.sub(r'[\\/:*?"<>|]', "-", name)
 
 
-def _is_bench_file(path: Path) -> bool:
-    """Whether a file is JSON with some key of a bench, and no project, which states its format."""
+def _looks_like_bench(path: Path) -> bool:
+    """Whether a .json file names a key of a bench, and no format. Its JSON may be broken."""
+    raw = read_bytes(path) if path.suffix.lower() == ".json" else b""
+    keys = set(re.findall(r'"(\w+)"\s*:', raw.decode(json.detect_encoding(raw), "replace")))
+    return "format" not in keys and not keys.isdisjoint(Bench.model_fields)
+
+
+def _read_project_or_bench(path: Path) -> Opened:
+    from annsim.studies.bench_sources import open_bench  # slow to import
+
+    stamp = stamp_of(path)
     try:
-        keys = json.loads(read_bytes(path)) if path.suffix.lower() == ".json" else None
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(keys, dict) and "format" not in keys and bool({*keys} & {*Bench.model_fields})
+        return file.load(path), path, stamp
+    except InputError:
+        if not _looks_like_bench(path):
+            raise
+    return open_bench(path), None, ""  # a new project, which Save must not write over the bench
 
 
 class FileCommands:
@@ -97,14 +108,9 @@ class FileCommands:
             return
 
         def read() -> Opened:
-            from annsim.studies.bench_sources import open_bench  # slow to import
-
             if as_lesson:
                 return open_own_lesson(path), path, LESSON_STAMP
-            if _is_bench_file(path):  # it gives a new project, which Save must not write over it
-                return open_bench(path), None, ""
-            stamp = stamp_of(path)
-            return file.load(path), path, stamp
+            return _read_project_or_bench(path)
 
         def load() -> None:
             opening = _("Opening {file}…").format(file=path.name)
