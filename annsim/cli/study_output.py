@@ -84,7 +84,7 @@ def run_and_report(
     if not study.is_complete:
         message = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
         say(message.format(finished=study.finished, planned=study.planned))
-        if study.runs and results.output is not None:
+        if study.finished and results.output is not None:
             message = _("To resume it, run the same study on {file}.")
             say(message.format(file=results.output.name))
     with ExitStack() as saves:  # the files are written even if printing, or the other, fails

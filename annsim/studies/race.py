@@ -77,9 +77,21 @@ def entrants(
 
 
 def entrants_for(project: Project, spec: Race) -> list[Project]:
-    """The entrants that a race's specification asks for."""
+    """The entrants that a race's specification asks for.
+
+    After a race that was stopped, those that had finished are taken from the past runs.
+    """
     vary = {name: listed(values) for name, values in spec.vary.items()}
-    return entrants(project, spec.rules, vary, spec.settings)
+    starts = entrants(project, spec.rules, vary, spec.settings)
+    if stopped_race(project) is None:
+        return starts
+    return [past_runs.as_finished(project, start) or start for start in starts]
+
+
+def stopped_race(project: Project) -> Race | None:
+    """The specification of the project's race, if that was stopped before its end."""
+    specs = (study.spec for study in project.studies if not study.is_complete)
+    return next((spec for spec in specs if isinstance(spec, Race)), None)
 
 
 def listed(text: str) -> list[str]:

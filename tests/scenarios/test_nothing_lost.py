@@ -13,12 +13,15 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from annsim import error_log
 from annsim.bench.presets import preset_bench
 from annsim.gui.dialogs import unexpected_error
+from annsim.gui.dialogs.studies.race import RaceDialog
 from annsim.gui.files import autosave
 from annsim.gui.state.training_thread import TrainingWorker
 from annsim.gui.views.training.error_curve import ErrorCurve
 from annsim.project.edits.control import control_project
 from annsim.project.file import load
 from annsim.project.values.study_specs import CrossValidation, Race, Sweep
+from annsim.studies import race
+from annsim.studies.run import run_study
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.study_run import StudyRun
 from tests.gui.dialogs.test_tables import type_cells
@@ -294,6 +297,39 @@ def test_a_recovered_study_says_what_was_run_and_goes_on_from_there(
     second.click_button(second.window.results_page, "Resume")
     second.wait_until(lambda: second.project.studies[0].is_complete)
     assert len(made) == 8 and "stopped" not in second.project.studies[0].results.method
+
+
+def test_a_recovered_race_makes_only_the_runs_that_had_not_finished(start_keeping, monkeypatch):
+    run_leg, legs, is_held = race._run_leg, [], True
+
+    def counted(entrant, control):
+        if is_held and entrant.stage.rule.name == "traingd":
+            control.wait(0.01)
+            return entrant
+        legs.append(entrant.stage.rule.name)
+        return run_leg(entrant, control)
+
+    monkeypatch.setattr(race, "_run_leg", counted)
+    spec = Race(rules=("trainlm", "traingd"), settings={"epochs": "7"})
+    first = start_keeping(wavy_project())
+    first.window.open_study(spec)
+    dialog = first.dialog(RaceDialog)
+    first.wait_until(lambda: any(map(race.has_finished, dialog.entrants)))
+    first.autosave.keep_and_stop()
+    first.autosave._copy.lock.unlock()  # as its death would
+    second = start_keeping()
+    second.autosave.offer_recovery()
+    answer(second, "Recover")
+
+    legs, is_held = [], False
+    second.window.commands["race"].trigger()
+    dialog = second.dialog(RaceDialog)
+    second.click_button(dialog, "Resume")
+    second.wait_until(lambda: second.project.studies[0].is_complete)
+    assert set(legs) == {"traingd"} and len(second.project.past_runs) == 2
+    assert dialog.starter.text() == "Start the race"
+    resumed, unbroken = second.project.studies[0], run_study(wavy_project(), spec)
+    assert resumed.results.charts == unbroken.results.charts
 
 
 def test_a_command_that_runs_out_of_memory_says_so(start_annsim):

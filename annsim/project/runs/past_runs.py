@@ -106,6 +106,17 @@ def _start_if_unedited(past: PastRun) -> np.ndarray | None:
     return edits[0].weights if is_plain else None
 
 
+def as_finished(project: Project, start: Project) -> Project | None:
+    """The untrained project `start` at the end of its run, if that is among the past runs."""
+    for past in project.past_runs:
+        setups = [(each.network, each.recipe, each.seed) for each in (past, start)]
+        if setups[0] == setups[1] and past.run.is_finished and has_same_data(start, past):
+            weights = _start_if_unedited(past)
+            if weights is not None and np.array_equal(weights, start.weights):
+                return restore(start, past)
+    return None
+
+
 def has_same_data(project: Project, past: PastRun) -> bool:
     return project.data is not None and project.data.fingerprint == past.fingerprint
 

@@ -1,6 +1,7 @@
 """The race dialog: choosing the entrants, and watching them train."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -42,22 +43,37 @@ NAME = Qt.ItemDataRole.UserRole
 
 
 def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
-    """Open the race dialog. If a race is `planned`, as by a lesson, it starts at once."""
+    """Open the race dialog. If a race is `planned`, as by a lesson, it starts at once.
+
+    Otherwise the dialog has the choices of any race that was stopped, ready to resume.
+    """
     document.training.pause()
     project = document.project
+    chosen = planned or _race_to_resume(project)
 
     def find_rules() -> dict[str, bool]:
-        own = [recipe_name(project.recipe)] if planned and planned.vary else []
-        usual = list(planned.rules if planned else ()) or own or race.usual_rules(project)
+        own = [recipe_name(project.recipe)] if chosen and chosen.vary else []
+        usual = list(chosen.rules if chosen else ()) or own or race.usual_rules(project)
         return {name: name in usual for name in (*usual, *race.suitable_rules(project))}
 
     def show(offered: dict[str, bool]) -> None:
         dialog = RaceDialog(parent, document, offered)
         dialog.open()
+        if chosen is not None:
+            dialog.fill_in(chosen)
         if planned is not None:
-            dialog.follow_plan(planned)
+            dialog.start_or_stop()
 
     document.jobs.start(find_rules, show, description=_("Finding the rules that suit the network…"))
+
+
+def _race_to_resume(project: Project) -> Race | None:
+    """The race that was stopped, unless the project has changed so that none of its runs count."""
+    with suppress(InputError):
+        spec = race.stopped_race(project)
+        if spec and any(map(race.has_finished, race.entrants_for(project, spec))):
+            return spec
+    return None
 
 
 class RaceDialog(ComparingDialog):
@@ -76,7 +92,7 @@ class RaceDialog(ComparingDialog):
         document.stopping.connect(self.reject)
         document.model_replaced.connect(self._discard_and_close)
         self.news = label(wrap=True)
-        self.starter = button(_("Start the race"), self._start_or_stop, "primary")
+        self.starter = button(_("Start the race"), self.start_or_stop, "primary")
         self.starter.setDefault(True)
         self._choices = self._build_choices(offered)
         last_row = row(self.restorer, self.closer, self.starter)
@@ -120,8 +136,8 @@ class RaceDialog(ComparingDialog):
         choices.setFixedWidth(digits_width(40))
         return choices
 
-    def follow_plan(self, planned: Race) -> None:
-        """Fill in the choices from a race's specification, and start the race."""
+    def fill_in(self, planned: Race) -> None:
+        """Fill in the choices from a race's specification."""
         vary, settings = dict(planned.vary), dict(planned.settings)
         shown = next((name for name in vary if self.setting.findData(name) > 0), None)
         if shown is not None:
@@ -130,7 +146,7 @@ class RaceDialog(ComparingDialog):
         for name, line in self.limits.items():
             line.setText(settings.pop(name, line.text()))
         self._hidden_options = Race(vary=vary, settings=settings)
-        self._start_or_stop()
+        self._preview_entrants()
 
     def _ticked(self) -> list[str]:
         items = map(self.rules.item, range(self.rules.count()))
@@ -175,7 +191,11 @@ class RaceDialog(ComparingDialog):
         same_start = _("Every run starts from the same weights, as after Reset.")
         self._tell(paragraph_of([same_start, *shared_settings(entrants)]))
         self.starter.setEnabled(True)
+        self._offer_to_start(resumes=any(map(race.has_finished, entrants)))
         return True
+
+    def _offer_to_start(self, resumes: bool) -> None:
+        self.starter.setText(_("Resume") if resumes else _("Start the race"))
 
     def _curves_of(self, entrants: Sequence[Project]) -> list[RunCurves]:
         return curves_of_runs(entrants, self._colours, [""] * len(entrants), entrants[0].data)
@@ -189,7 +209,7 @@ class RaceDialog(ComparingDialog):
         self.news.setText(sentence)
         restyle(self.news, look)
 
-    def _start_or_stop(self) -> None:
+    def start_or_stop(self) -> None:
         if self.is_racing:
             self._end()
         elif self._preview_entrants():
@@ -232,8 +252,11 @@ class RaceDialog(ComparingDialog):
     def _set_racing(self, is_racing: bool) -> None:
         self.is_racing = is_racing
         self._choices.setEnabled(not is_racing)
-        self.starter.setText(_("Stop") if is_racing else _("Start the race"))
-        if not is_racing:
+        if is_racing:
+            self.starter.setText(_("Stop"))
+        else:
+            finished = [*map(race.has_finished, self.entrants)]
+            self._offer_to_start(resumes=any(finished) and not all(finished))
             self._job.cancel()
             self.document.pending_result = None
 
