@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -26,6 +27,19 @@ def pytest_configure(config):
         config.add_cleanup(folder.cleanup)
         os.environ["FONTCONFIG_FILE"] = str(write_fontconfig(Path(folder.name)))
         os.environ["XDG_STATE_HOME"] = str(Path(folder.name, "state"))
+
+
+def pytest_collection():
+    gc.set_threshold(50_000)  # nearly all that importing makes is there to stay
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection goes through every module again
+
+
+def pytest_runtest_logfinish():
+    """Collect garbage, as from the first window on that is left to a timer of its event loop."""
+    gc.collect(2 if gc.get_count()[2] > 50 else 1)
 
 
 @pytest.fixture(autouse=True)

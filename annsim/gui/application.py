@@ -42,10 +42,11 @@ class Application(QApplication):
 
 
 def configure(application: QApplication) -> None:
-    """Set the application's name, style and icon, and how often Python switches threads."""
+    """Set the application's name, style and icon, and suit Python's threads to a window."""
     application.setApplicationName("annsim")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(theme.resource("icons/annsim.svg"))))
+    heap.collect_only_between_events(application)
     # The worker needs the GIL for a moment between slices, and would wait 5 ms for it each time.
     # Windows waits in whole milliseconds, so there a shorter interval would be none at all.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0005)

@@ -1,4 +1,6 @@
-"""Items that leave a canvas or a plot are deleted at once, and so on the window's thread."""
+"""Qt's objects are deleted on the window's thread: a canvas's or a plot's items at once."""
+
+import threading
 
 import numpy as np
 import shiboken6
@@ -46,3 +48,19 @@ def test_a_plot_paints_after_items_whose_bounds_changed_are_deleted(application,
         delete_items(plot, added)
         plot.grab()
         assert len(plot.scene().items()) == n_items
+
+
+def test_garbage_is_collected_by_the_window_s_thread_and_by_no_other(application, qtbot):
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+        def __del__(self):
+            collectors.add(threading.current_thread())
+
+    collectors = set()
+    worker = threading.Thread(target=lambda: [bool(Cycle()) for _ in range(50_000)])
+    worker.start()
+    worker.join()
+    qtbot.waitUntil(lambda: bool(collectors))
+    assert collectors == {threading.main_thread()}

@@ -1,12 +1,15 @@
 """Works the window as a person does: with mouse and keyboard events, never through its methods."""
 
+import time
+
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE = 120_000  # milliseconds; on a cold cache, a rule may first have to be compiled
+PATIENCE = 120  # seconds; on a cold cache, a rule may first have to be compiled
+TURNS = 4  # of the event loop, as a layout that changes asks its parent's to follow in the next
 
 
 class User:
@@ -18,12 +21,17 @@ class User:
         return self.document.project
 
     def wait_until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+        """As `qtbot.waitUntil`, which looks only every 10 ms."""
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            self.qtbot.wait(2)
 
     def settle(self):
         """Wait for training, files and pictures to finish."""
         for _ in range(2):
-            self.qtbot.wait(20)
+            for _turn in range(TURNS):
+                self.qtbot.wait(1)
             self.wait_until(
                 lambda: not (self.document.training.is_running or self.document.jobs.pending)
             )
@@ -57,13 +65,16 @@ class User:
         QTest.keyClick(line, Qt.Key.Key_Return)
 
     def choose(self, choice, value):
+        # For so long, the list ignores a release that might belong to the click that opened it.
+        interval = QApplication.doubleClickInterval()
+        QApplication.setDoubleClickInterval(1)
         self.click(choice)
         view, index = choice.view(), choice.model().index(choice.findData(value), 0)
         view.scrollTo(index)
-        # The list ignores a release that might still belong to the click that opened it.
         QTest.mouseMove(view.viewport(), view.visualRect(index).center())
-        self.qtbot.wait(QApplication.doubleClickInterval() + 150)
+        self.qtbot.wait(20)
         self.click(view.viewport(), view.visualRect(index).center())
+        QApplication.setDoubleClickInterval(interval)
         assert choice.currentData() == value
 
     def choose_rule(self, name):

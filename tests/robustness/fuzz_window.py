@@ -41,6 +41,7 @@ from tests.support import wavy_project
 
 PATIENCE = 600  # seconds for an action and its compiling, after which all stacks are printed
 STOCK_EVERY = 500  # actions
+SIZE = 1366, 740
 SLIDE_KEYS = ["Right"] * 6 + ["Left", "Space", "PgUp"]
 
 
@@ -59,7 +60,7 @@ class WindowFuzzer(RandomHands):
         self.unvisited = list(self.visits)
         self.document = self.window.document
         self.autosave = autosave.Autosave(self.window, self.document, self.window.files)
-        self.window.resize(1366, 740)
+        self.window.resize(*SIZE)
         self.window.show()
         self.window.show_start_page()
 
@@ -358,11 +359,17 @@ class WindowFuzzer(RandomHands):
             self.wait(0.05)
             while self.document.jobs.pending:
                 self.wait(0.05)
+        self.window.showNormal()
+        self.window.resize(*SIZE)
+        QApplication.clipboard().clear()  # which may hold a picture
         self.window.use_theme("light")  # which builds the parts anew, without the views once shown
         self.wait(0.2)
         heap.release_memory()  # as the program does after a few quiet seconds
+        objects = gc.get_objects()
+        wrappers = [each for each in objects if issubclass(type(each), W.QWidget)]
         return {
-            "objects": len(gc.get_objects()),
+            "objects": len(objects),
+            "deleted": sum(not shiboken6.isValid(each) for each in wrappers),  # but still held
             "widgets": len(QApplication.allWidgets()),
             "threads": threading.active_count(),
             "resident": mebibytes("VmRSS"),  # which counts a font once for each time it is mapped

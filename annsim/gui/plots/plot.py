@@ -217,6 +217,8 @@ class Plot(pyqtgraph.PlotWidget):
         self.bottom, self.left = Axis("bottom"), Axis("left")
         axes = {"bottom": self.bottom, "left": self.left}
         super().__init__(background=colours.surface, axisItems=axes, enableMenu=False)
+        # pyqtgraph builds its menu's fifty widgets all the same, and gives them no parent.
+        self.destroyed.connect(self.getPlotItem().ctrlMenu.deleteLater)
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.disableAutoRange()

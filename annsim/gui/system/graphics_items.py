@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGraphicsItem
 def delete_items(holder: Any, items: Iterable[QGraphicsItem]) -> None:
     """Remove items from a scene or a plot, and delete them and their children at once.
 
-    An item that is only removed waits for the garbage collector, which runs on whichever thread
-    happens to allocate. Qt's items may be destroyed on the window's thread alone.
+    An item that is only removed keeps its memory and its signals until the garbage collector
+    comes to it.
     """
     for item in list(items):
         holder.removeItem(item)

@@ -3,7 +3,6 @@
 Orange and blue show a number's sign, as they can be told apart with any colour blindness.
 """
 
-import gc
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -138,14 +137,9 @@ def apply(theme: Theme) -> None:
     palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(theme.muted))
     sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
     rules = sheet.substitute(asdict(theme), icons=resource("icons").as_posix())
-    # Qt goes through a list of every widget, and crashes if Python collects one of them meanwhile.
-    gc.disable()
-    try:
-        application.setFont(font(theme.normal))
-        application.setPalette(palette)
-        application.setStyleSheet(rules)
-    finally:
-        gc.enable()
+    application.setFont(font(theme.normal))
+    application.setPalette(palette)
+    application.setStyleSheet(rules)
 
 
 @cache

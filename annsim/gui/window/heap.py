@@ -1,4 +1,4 @@
-"""Returning the memory of closed views and dialogs to the system.
+"""Collecting garbage safely, and returning the memory of closed views and dialogs to the system.
 
 Closed views and dialogs are reference cycles, which hold their tables until Python's next full
 garbage collection. Python starts one only after making many objects, however large they are, which
@@ -9,11 +9,14 @@ import ctypes
 import gc
 import sys
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 
 from annsim.gui.state.document import Document
 
 QUIET_MILLISECONDS = 4000
+COLLECTING_MILLISECONDS = 200
+# A generation is collected after this many new objects, or collections of the one before it.
+THRESHOLDS = 2000, 10, 100
 M_ARENA_MAX = -8  # from glibc's malloc.h
 
 # Qt's Linux wheels need glibc, so it is always there.
@@ -27,6 +30,24 @@ def share_one_heap() -> None:
     """
     if _glibc is not None:
         _glibc.mallopt(M_ARENA_MAX, 1)
+
+
+def collect_only_between_events(application: QObject) -> None:
+    """Replace Python's automatic garbage collection by a timer on the window's thread.
+
+    Python would collect on whichever thread allocates, and at any moment. The garbage holds Qt's
+    objects, and Qt crashes if one is destroyed on another thread, or while it restyles the widgets.
+    """
+
+    def collect_what_is_due() -> None:
+        due = [count > most for count, most in zip(gc.get_count(), THRESHOLDS, strict=True)]
+        if due[0]:
+            gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+    gc.disable()
+    timer = QTimer(application, interval=COLLECTING_MILLISECONDS)
+    timer.timeout.connect(collect_what_is_due)
+    timer.start()
 
 
 def release_memory() -> None:

@@ -78,8 +78,6 @@ class Spreadsheet(CopyableTable):
         self.customContextMenuRequested.connect(self._show_menu)
         self._row_start = 0  # the column in which Tab began, for Enter to come back to
         self._is_tabbing = False
-        self.undo_button = button(_("Undo"), self.undone.emit, "small")
-        self.redo_button = button(_("Redo"), self.redone.emit, "small")
 
     def tools(self) -> QHBoxLayout:
         """A row of buttons for editing, which the owner places."""
@@ -89,12 +87,15 @@ class Spreadsheet(CopyableTable):
             _("Paste"): self.paste,
         }
         buttons = [button(text, command, "small") for text, command in commands.items()]
-        return row(*buttons, None, self.undo_button, self.redo_button)
+        # Made only here: a button that is never placed would keep the sheet in memory for good.
+        self._undoer = button(_("Undo"), self.undone.emit, "small")
+        self._redoer = button(_("Redo"), self.redone.emit, "small")
+        return row(*buttons, None, self._undoer, self._redoer)
 
     def allow_steps(self, back: bool, forward: bool) -> None:
-        """Enable or disable Undo and Redo."""
-        self.undo_button.setEnabled(back)
-        self.redo_button.setEnabled(forward)
+        """Enable or disable Undo and Redo among the `tools`."""
+        self._undoer.setEnabled(back)
+        self._redoer.setEnabled(forward)
 
     def add_row(self) -> None:
         place = self.cells.index(self.cells.n_rows, 0)
