@@ -1,9 +1,13 @@
 """Qt's objects are deleted on the window's thread: a canvas's or a plot's items at once."""
 
+import gc
 import threading
+from collections import Counter
 
 import numpy as np
 import shiboken6
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.gui.canvas.items.detail import DrawingStyle
 from annsim.gui.canvas.scene import NetworkScene
@@ -64,3 +68,20 @@ def test_garbage_is_collected_by_the_window_s_thread_and_by_no_other(application
     worker.join()
     qtbot.waitUntil(lambda: bool(collectors))
     assert collectors == {threading.main_thread()}
+
+
+def test_pages_that_are_built_again_leave_no_widget_in_memory(start_annsim):
+    def deleted_but_held():
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
+        widgets = (each for each in gc.get_objects() if issubclass(type(each), QWidget))
+        return Counter(type(each).__name__ for each in widgets if not shiboken6.isValid(each))
+
+    before, user = deleted_but_held(), start_annsim(wavy_project().train(epochs=2))
+    user.show_data()
+    user.window.show_results("predict")
+    user.settle()
+    user.window.show_page("network")
+    user.window.use_theme("light")
+    user.settle()
+    assert not deleted_but_held() - before

@@ -41,6 +41,8 @@ from tests.support import wavy_project
 
 PATIENCE = 600  # seconds for an action and its compiling, after which all stacks are printed
 STOCK_EVERY = 500  # actions
+ON_NETWORK_PAGE = {"work_a_view", "work_the_canvas", "change_tab", "press_in_lesson", "rewind"}
+ON_NETWORK_PAGE |= {"use_template", "use_palette", "choose_rule"}
 SIZE = 1366, 740
 SLIDE_KEYS = ["Right"] * 6 + ["Left", "Space", "PgUp"]
 
@@ -101,6 +103,8 @@ class WindowFuzzer(RandomHands):
                 self.switch_language: 0.2, **dict.fromkeys(self.visits, 0.6),
             }  # fmt: skip
             (action,) = self.dice.choices(list(odds), list(odds.values()))
+            if action.__name__ in ON_NETWORK_PAGE and self.dice.random() < 0.5:
+                self.window.commands["network_page"].trigger()
             if not self.document.training.is_running and self.dice.random() < 0.4:
                 self.document.training.worker.speed = self.dice.choice([0.2, 0.6, 0.6, 1.0])
                 self.note("train")
@@ -396,7 +400,7 @@ def main(n_actions, seed, folder):
     sys.excepthook = fuzzer.record
     threading.excepthook = lambda failed: fuzzer.record(*failed[:3])
     sys.unraisablehook = lambda failed: fuzzer.record(*failed[:3])
-    stock = []
+    first, stock = fuzzer.come_to_rest(), []
     for count in range(1, n_actions + 1):
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
         started = time.thread_time()
@@ -417,7 +421,7 @@ def main(n_actions, seed, folder):
     middle, last = stock[(len(stock) - 1) // 2], stock[-1]
     growth = {name: round(last[name] / max(middle[name], 1) - 1, 3) for name in last}
     counts |= {"worked": fuzzer.worked, "dropped": fuzzer.dropped}
-    print(json.dumps(counts | {"last": last, "second_half_growth": growth}))
+    print(json.dumps(counts | {"first": first, "last": last, "second_half_growth": growth}))
 
 
 if __name__ == "__main__":

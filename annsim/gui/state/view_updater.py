@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from annsim.gui.jobs.jobs import Job, Queue
@@ -38,6 +38,9 @@ class ViewUpdater(QObject, Generic[Picture]):
     queueing them. A hidden widget does no work.
     """
 
+    # Not `QTimer.singleShot`, which holds on to its function for good if the widget goes first.
+    _shown = Signal()
+
     def __init__(
         self,
         widget: QWidget,
@@ -59,6 +62,7 @@ class ViewUpdater(QObject, Generic[Picture]):
         document.changed.connect(self._on_frame)
         document.training.ticked.connect(self._on_frame)
         document.state_changed.connect(self._on_frame)
+        self._shown.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         widget.installEventFilter(self)
 
     def refresh(self) -> None:
@@ -73,7 +77,7 @@ class ViewUpdater(QObject, Generic[Picture]):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
-            QTimer.singleShot(0, self, self._catch_up)
+            self._shown.emit()
         return False
 
     def _on_frame(self) -> None:

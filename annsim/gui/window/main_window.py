@@ -321,7 +321,7 @@ class MainWindow(QMainWindow):
         self.view_area.enlarge.toggled.connect(self.workspace.hide_canvas)
         left.width_changed.connect(self.workspace.narrow_the_sides)
         self.top_bar = TopBar(self.commands, self.toolbar)
-        network = NetworkPage(document, self.workspace, self.advice)
+        network = NetworkPage(document, self.advice)
         makers = {
             "data": self._make_data_page,
             "results": self._make_results_page,
@@ -331,6 +331,7 @@ class MainWindow(QMainWindow):
         self._central = QStackedWidget()
         self._central.addWidget(self.pages)
         self.setCentralWidget(self._central)
+        network.hold(self.workspace)
         self.setStatusBar(self.status)
         self.canvas.setFocus()
 

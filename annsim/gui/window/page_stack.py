@@ -21,11 +21,14 @@ def first_page(project: Project) -> str:
 class NetworkPage(Page):
     """The canvas with its panels and views, above any advice on the run."""
 
-    def __init__(self, document: Document, workspace: QWidget, advice: QWidget) -> None:
+    def __init__(self, document: Document, advice: QWidget) -> None:
         super().__init__(document)
-        layout = column(advice, spacing=0)
-        layout.insertWidget(0, workspace, 1)
-        self.setLayout(layout)
+        self._layout = column(advice, spacing=0)
+        self.setLayout(self._layout)
+
+    def hold(self, workspace: QWidget) -> None:
+        """Put the workspace in. Do it last: each new ancestor would restyle all of its widgets."""
+        self._layout.insertWidget(0, workspace, 1)
 
 
 class PageStack(QWidget):

@@ -4,7 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QIcon
 
 from annsim.gui.system import theme
@@ -56,8 +63,8 @@ class TableModel(QAbstractTableModel):
 
     typed = Signal(int, int, str)  # a cell's row and column, and its new text
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.headings: Sequence[str] = ()
         self.row_names: Sequence[object] = ()
         self.shown_text: CellText = lambda row, column: ""

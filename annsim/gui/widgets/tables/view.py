@@ -20,7 +20,7 @@ class TextTable(QTableView):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.cells = TableModel()
+        self.cells = TableModel(self)
         self.fitted_widths: list[int] = []  # what the columns need, without any spare room
         self.setModel(self.cells)
         self.setAccessibleName(name)
