@@ -1,17 +1,12 @@
 """How many threads BLAS may use."""
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, ClassVar
 
-from annsim.errors import InputError
-from annsim.i18n import _
 from annsim.interrupts import SafeInterrupts
-
-N_CORES = os.cpu_count() or 1
 
 
 class _SharedLimit:
@@ -35,13 +30,6 @@ def _blas_libraries() -> list[Any]:
         return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def _thread_count() -> int:
-    given = os.environ.get("ANNSIM_THREADS") or "1"
-    if not given.isdecimal() or int(given) == 0:
-        raise InputError(_("ANNSIM_THREADS must be a whole number from 1 up."))
-    return min(int(given), N_CORES)
-
-
 def _set_threads(library: Any, count: int) -> None:
     """Set a library's thread count, from any thread.
 
@@ -55,20 +43,18 @@ def _set_threads(library: Any, count: int) -> None:
 
 @contextmanager
 def blas_threads() -> Iterator[None]:
-    """Keep BLAS on the calling thread, unless ANNSIM_THREADS asks for more threads.
+    """Keep BLAS on the calling thread.
 
-    Only wide layers gain from more threads, and their sums are then rounded differently. With one
-    thread, a run gives the same numbers on any number of cores, and the runs of a study have a core
-    each.
+    Its own threads would round sums differently on each count of cores. annsim shares the work out
+    itself: see `engine/cores/`.
     """
     with _SharedLimit.lock:
         if _SharedLimit.count == 0:
             # threadpoolctl's own `limit` takes several times as long, which small jobs would feel.
-            wanted = _thread_count()
             counts = ((library, library.get_num_threads()) for library in _blas_libraries())
-            _SharedLimit.earlier = [(library, n) for library, n in counts if n != wanted]
+            _SharedLimit.earlier = [(library, n) for library, n in counts if n != 1]
             for library, _count in _SharedLimit.earlier:
-                _set_threads(library, wanted)
+                _set_threads(library, 1)
         _SharedLimit.count += 1
     try:
         yield

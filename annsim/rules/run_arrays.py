@@ -20,9 +20,8 @@ def new_run(
 ) -> Run:
     """The engine's `Run`: the samples, a copy of the weights, and the rule's initial state."""
     network = problem.network
-    plan = make_plan(
-        network, problem.time_steps, problem.feedback if rule.runs_free else NO_FEEDBACK
-    )
+    feedback = problem.feedback if rule.runs_free else NO_FEEDBACK
+    plan = make_plan(network, problem.time_steps, feedback, len(problem.samples.inputs))
     progress = np.zeros(1, PROGRESS).view(np.recarray)
     progress[0].random = seed
     progress[0].measure = ErrorFunction.__members__.get(rule.measure.name, ErrorFunction.mse)

@@ -23,6 +23,7 @@ Indices = np.ndarray  # int64, one dimension
 Record = Any  # one row of a structured array, whose fields read as attributes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
 
 if TYPE_CHECKING:
     from annsim.engine.jit import intrinsics as native
@@ -39,6 +40,8 @@ MERGED: dict[str, Any] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+
+PASSED_BY_ADDRESS: set[type] = set()  # named tuples; see `by_address.py`
 
 _lock = threading.RLock()
 
@@ -82,9 +85,10 @@ class Kernel:
         is_cached = self.targetoptions["cache"] and (is_patched() or is_writable(folder))
         options = self.targetoptions | {"cache": is_cached}
         if is_patched():
-            from annsim.engine.jit import numba_patches
+            from annsim.engine.jit import by_address, numba_patches
             from annsim.engine.jit.vector_width import OneVector, SeveralVectors
 
+            by_address.install()
             pipeline = SeveralVectors if self._is_long else OneVector
             # `_nrt` is a private option. Without reference counts, slicing an array is free.
             dispatcher = _njit(self.py_func, options | {"pipeline_class": pipeline, "_nrt": False})
@@ -125,6 +129,12 @@ def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
         return numba.njit(function, **options)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
+def passed_by_address(tuple_class: Class) -> Class:
+    """Mark a named tuple that is too large for kernels to pass to each other field by field."""
+    PASSED_BY_ADDRESS.add(tuple_class)
+    return tuple_class
 
 
 _types: dict[Any, Any] = {}

@@ -5,10 +5,10 @@ They use private parts of numba, so they are applied only to the versions in
 """
 
 import copy
+import functools
 import hashlib
 import importlib
 import pickle
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +56,7 @@ def _call_by_name(function: Any, result: Any) -> None:
 
     declaration = copy.copy(result.fndesc)
     declaration.mangled_name = name
-    context, library = result.target_context, _EmptyLibrary(partial(_load, *identity))
+    context, library = result.target_context, _EmptyLibrary(functools.partial(_load, *identity))
     context.remove_user_function(result.entry_point)
     context.insert_user_function(result.entry_point, declaration, [library])
 
@@ -72,7 +72,7 @@ class _EmptyLibrary:
     It has no code. It only tells numba to call `load` when the caller comes from the cache.
     """
 
-    def __init__(self, load: partial[None]) -> None:
+    def __init__(self, load: functools.partial[None]) -> None:
         self._reload_init = {load}
 
     def _ensure_finalized(self) -> None:
@@ -115,7 +115,9 @@ def _keep_source_packed(cache: Any) -> None:
         result = rebuild(context, saved)
         _name, _kind, (_machine_code, bitcode) = saved[0]
         result.library._shared_module.close()
-        result.library._get_module_for_linking = partial(llvmlite.binding.parse_bitcode, bitcode)
+        result.library._get_module_for_linking = functools.partial(
+            llvmlite.binding.parse_bitcode, bitcode
+        )
         return result
 
     cache.rebuild = rebuild_lean
@@ -124,14 +126,18 @@ def _keep_source_packed(cache: Any) -> None:
 def _remember_results(dispatcher: Any) -> None:
     """Make a kernel quick to pass as a function pointer.
 
-    At every such call, numba looks the kernel up by a hash of all its nested types, which takes
-    a tenth of a millisecond. The signature is always the same object, so its identity will do.
+    At every such call, numba looks the kernel up by a hash of all its nested types, and asks LLVM
+    for its address, which takes a tenth of a millisecond. The signature is always the same object,
+    so its identity will do.
     """
     look_up, found = dispatcher.get_compile_result, dict[int, Any]()
 
     def get_compile_result(signature: Any) -> Any:
-        if id(signature) not in found:  # the signature is kept too, so that its id is not reused
-            found[id(signature)] = look_up(signature), signature
+        if id(signature) not in found:
+            result = look_up(signature)
+            library = result.library
+            library.get_pointer_to_function = functools.cache(library.get_pointer_to_function)
+            found[id(signature)] = result, signature  # kept, so that its id is not reused
         return found[id(signature)][0]
 
     dispatcher.get_compile_result = get_compile_result

@@ -14,6 +14,7 @@ from annsim.engine.jit.compiler import (
     Vector,
     inline_kernel,
     kernel,
+    passed_by_address,
     type_of,
 )
 from annsim.engine.jit.function_pointers import compile_loop
@@ -48,6 +49,7 @@ TALLY = np.dtype(
 )
 
 
+@passed_by_address
 class Monitor(NamedTuple):
     """The arrays that the loop uses to validate, record and stop a run.
 

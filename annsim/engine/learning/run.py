@@ -7,7 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annsim.engine.jit.compiler import Indices, Matrix, Vector, native, view_kernel
+from annsim.engine.jit.compiler import (
+    Indices,
+    Matrix,
+    Vector,
+    native,
+    passed_by_address,
+    view_kernel,
+)
 from annsim.engine.passes.plan import Plan, Samples
 
 # How far a run has got, and its latest measurements.
@@ -29,6 +36,7 @@ PROGRESS = np.dtype(
 )
 
 
+@passed_by_address
 class Run(NamedTuple):
     """The arrays of a run in progress. Kernels change them in place."""
 

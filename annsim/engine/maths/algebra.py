@@ -1,24 +1,22 @@
 """Vector and matrix arithmetic for kernels: plain loops when small, BLAS when large.
 
-BLAS stores a matrix column by column, so it sees each of ours transposed. That is why the
-operands below reach it in reverse order: (AB)ᵀ = BᵀAᵀ.
+A product with `may_cut` is shared among the cores if it is large enough.
 """
 
 from annsim.engine.jit.compiler import (
     Matrix,
     Vector,
     inline_kernel,
-    kernel,
     long_summing_kernel,
     native,
     summing_kernel,
     view_kernel,
 )
+from annsim.engine.maths.blas import add_large_product
 
 SMALL_PRODUCT = 1500  # multiplications below which calling BLAS costs more than it saves
 LONG_ROW = 32  # the length from which one row fills the vector registers by itself
 LONG_SUM = 128  # the length from which a sum is quicker in several parts side by side
-AS_IS, TRANSPOSED, LOWER = ord("N"), ord("T"), ord("L")
 
 
 @inline_kernel
@@ -111,7 +109,7 @@ def _add_outer_product(into: Matrix, column: Vector, row: Vector) -> None:
 
 
 @inline_kernel
-def add_product(into: Matrix, left: Matrix, right: Matrix) -> None:
+def add_product(into: Matrix, left: Matrix, right: Matrix, may_cut: bool) -> None:
     """into += left · right"""
     rows, inner = left.shape
     columns = right.shape[1]
@@ -122,14 +120,11 @@ def add_product(into: Matrix, left: Matrix, right: Matrix) -> None:
             for j in range(inner):
                 add_scaled(into[i], left[i, j], right[j])
     else:
-        native.gemm(
-            (AS_IS, AS_IS, columns, rows, inner, 1.0, right, columns, left, inner,
-             1.0, into, columns)
-        )  # fmt: skip
+        add_large_product(into, left, right, (False, False), may_cut)
 
 
 @inline_kernel
-def add_transposed_product(into: Matrix, left: Matrix, right: Matrix) -> None:
+def add_transposed_product(into: Matrix, left: Matrix, right: Matrix, may_cut: bool) -> None:
     """into += leftᵀ · right"""
     inner, rows = left.shape
     columns = right.shape[1]
@@ -141,14 +136,11 @@ def add_transposed_product(into: Matrix, left: Matrix, right: Matrix) -> None:
             for i in range(rows):
                 add_scaled(into[i], left[j, i], right[j])
     else:
-        native.gemm(
-            (AS_IS, TRANSPOSED, columns, rows, inner, 1.0, right, columns, left, rows,
-             1.0, into, columns)
-        )  # fmt: skip
+        add_large_product(into, left, right, (True, False), may_cut)
 
 
 @inline_kernel
-def add_product_transposed(into: Matrix, left: Matrix, right: Matrix) -> None:
+def add_product_transposed(into: Matrix, left: Matrix, right: Matrix, may_cut: bool) -> None:
     """into += left · rightᵀ"""
     rows, inner = left.shape
     columns = right.shape[0]
@@ -159,24 +151,4 @@ def add_product_transposed(into: Matrix, left: Matrix, right: Matrix) -> None:
             for j in range(columns):
                 into[i, j] += dot(left[i], right[j])
     else:
-        native.gemm(
-            (TRANSPOSED, AS_IS, columns, rows, inner, 1.0, right, inner, left, inner,
-             1.0, into, columns)
-        )  # fmt: skip
-
-
-@inline_kernel
-def add_gram(into: Matrix, rows: Matrix) -> None:
-    """into += rows · rowsᵀ, on and above the diagonal only."""
-    size, length = rows.shape
-    native.syrk((LOWER, TRANSPOSED, size, length, 1.0, rows, length, 1.0, into, size))
-
-
-@kernel
-def solve_positive_definite(matrix: Matrix, vector: Vector) -> bool:
-    """Overwrite `vector` with matrix⁻¹·vector, by Cholesky. False if the matrix is singular.
-
-    Only the upper triangle is read, and it is destroyed.
-    """
-    size = vector.size
-    return native.posv((LOWER, size, 1, matrix, size, vector, size, 0)) == 0
+        add_large_product(into, left, right, (False, True), may_cut)

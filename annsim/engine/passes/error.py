@@ -3,8 +3,17 @@
 import math
 from enum import IntEnum
 
-from annsim.engine.jit.compiler import Indices, Record, Vector, inline_kernel, kernel, large_kernel
-from annsim.engine.maths.algebra import dot, fill
+from annsim.engine.cores.pieces import Piece, count_pieces, in_pieces, span, vector_pieces
+from annsim.engine.jit.compiler import (
+    Indices,
+    Matrix,
+    Record,
+    Vector,
+    inline_kernel,
+    kernel,
+    large_kernel,
+)
+from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.activate import winner
 from annsim.engine.passes.forward_backward import (
     add_increments,
@@ -14,7 +23,7 @@ from annsim.engine.passes.forward_backward import (
     forward,
     unit_row,
 )
-from annsim.engine.passes.plan import TILE, Plan, Samples
+from annsim.engine.passes.plan import PIECE_ROWS, TILE, Plan, Samples, plan_for
 from annsim.engine.passes.through_time import (
     add_future_errors,
     context_deltas,
@@ -25,6 +34,8 @@ from annsim.engine.passes.through_time import (
     unroll,
 )
 from annsim.network.activations import ActivationForm
+
+PIECE_WORK = 1_000_000  # the least rows × weights in a piece of the rows
 
 
 class ErrorFunction(IntEnum):
@@ -124,28 +135,80 @@ def _back_through_time(
     return summed
 
 
+@inline_kernel
+def _sum_over_tiles(
+    plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int, increments: Vector
+) -> float:
+    """Return the summed error on `rows`, and add Σ δ·∂n/∂w to `increments` unless that is empty."""
+    summed = 0.0
+    for first in range(0, rows.size, TILE):
+        tile = rows[first : first + TILE]
+        forward(plan, weights, samples.inputs, tile)
+        summed += compare(plan, samples, tile, measure)
+        if increments.size:
+            backward(plan, weights, tile.size, measure == ErrorFunction.crossentropy)
+            add_increments(plan, weights, tile.size, increments)
+    return summed
+
+
+@kernel
+def _sum_over_piece(
+    piece: Piece,
+    plan: Plan,
+    weights: Vector,
+    samples: Samples,
+    rows: Indices,
+    measure: int,
+    n_increments: int,
+) -> None:
+    """Fill a piece's row of `plan.piece_sums`."""
+    first, end = span(piece, rows.size)
+    sums, own_plan = plan.piece_sums[piece.number], plan_for(piece, plan)
+    increments = sums[:n_increments]
+    fill(increments, 0.0)
+    sums[-1] = _sum_over_tiles(own_plan, weights, samples, rows[first:end], measure, increments)
+
+
+@inline_kernel
+def _clear(piece: Piece, vector: Vector) -> None:
+    first, end = span(piece, vector.size)
+    fill(vector[first:end], 0.0)
+
+
+@inline_kernel
+def _finish(piece: Piece, gradient: Vector, sums: Matrix, factor: float, trainable: Vector) -> None:
+    """Add the rows of `sums` to the increments in `gradient`, in order, and scale the total."""
+    first, end = span(piece, gradient.size)
+    own, may_change = gradient[first:end], trainable[first:end]
+    for number in range(len(sums)):
+        add_scaled(own, 1.0, sums[number, first:end])
+    for i in range(own.size):
+        own[i] *= factor * may_change[i]
+
+
 @large_kernel
 def error_and_gradient(
     plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int, gradient: Vector
 ) -> float:
     """Return the error on `rows` and write ∂error/∂w to `gradient`, unless that is empty."""
-    fill(gradient, 0.0)
+    in_pieces(_clear, vector_pieces(gradient), (gradient,))
     n_steps = unroll(plan, weights, samples.inputs, rows)
-    summed = 0.0
+    worth = min(rows.size // PIECE_ROWS, rows.size * weights.size // PIECE_WORK)
+    n_pieces = count_pieces(min(worth, len(plan.piece_sums)))
+    summed, sums = 0.0, plan.piece_sums[: n_pieces if n_pieces > 1 else 0]
     if n_steps and gradient.size:
         summed = _back_through_time(plan, weights, samples, n_steps, measure, gradient)
+    elif len(sums):
+        in_pieces(
+            _sum_over_piece, len(sums), (plan, weights, samples, rows, measure, gradient.size)
+        )
+        for number in range(len(sums)):
+            summed += sums[number, -1]
     else:
-        for first in range(0, rows.size, TILE):
-            tile = rows[first : first + TILE]
-            forward(plan, weights, samples.inputs, tile)
-            summed += compare(plan, samples, tile, measure)
-            if gradient.size:
-                backward(plan, weights, tile.size, measure == ErrorFunction.crossentropy)
-                add_increments(plan, weights, tile.size, gradient)
+        summed = _sum_over_tiles(plan, weights, samples, rows, measure, gradient)
 
     factor = gradient_factor(measure, rows.size, plan.output_units.size)
-    for i in range(gradient.size):
-        gradient[i] *= factor * plan.trainable[i]
+    in_pieces(_finish, vector_pieces(gradient), (gradient, sums, factor, plan.trainable))
     return summed * averaging(measure, rows.size, plan.output_units.size)
 
 

@@ -1,5 +1,6 @@
 """The forward and backward passes over one tile of samples."""
 
+from annsim.engine.cores.pieces import Piece, count_pieces, in_pieces, span
 from annsim.engine.jit.compiler import (
     Indices,
     Matrix,
@@ -28,6 +29,7 @@ from annsim.engine.passes.distance import (
 )
 from annsim.engine.passes.plan import MEASURED, NO_BIAS, Plan
 
+PIECE_VALUES = 16_384  # the fewest of a tile's inputs that one thread copies
 FAR_AWAY = -1e300  # a vacant unit's net input, so that it never wins or takes part in a softmax
 
 
@@ -72,25 +74,35 @@ def _zero_off_units(plan: Plan, buffer: Vector, first: int, n_units: int, count:
             fill(unit_row(buffer, unit, count), 0.0)
 
 
-@inline_kernel
-def _rows_to_columns(columns: Matrix, inputs: Matrix, rows: Indices) -> None:
-    """Copy some rows of `inputs` into the columns of `columns`.
+@large_kernel
+def _rows_to_columns(piece: Piece, columns: Matrix, inputs: Matrix, rows: Indices) -> None:
+    """Copy some rows of `inputs` into the columns of `columns`, for one piece of the units.
 
-    It takes four rows at a time, because one alone would touch a new cache line for every value.
+    It takes eight rows at a time, because one alone would touch a new cache line for every value.
     """
-    fours = rows.size // 4
-    for four in range(fours):
-        q = 4 * four
-        first, second = inputs[rows[q]], inputs[rows[q + 1]]
-        third, fourth = inputs[rows[q + 2]], inputs[rows[q + 3]]
-        for unit in range(columns.shape[0]):
-            into = columns[unit, q : q + 4]
-            into[0], into[1] = first[unit], second[unit]
-            into[2], into[3] = third[unit], fourth[unit]
-    for q in range(4 * fours, rows.size):
-        row = inputs[rows[q]]
-        for unit in range(columns.shape[0]):
-            columns[unit, q] = row[unit]
+    first, end = span(piece, len(columns))
+    units_in_fours, rows_in_eights = end - (end - first) % 4, rows.size - rows.size % 8
+    for q in range(0, rows_in_eights, 8):
+        for unit in range(first, units_in_fours, 4):
+            native.copy_four_by_four(columns, inputs, rows, unit, q)
+            native.copy_four_by_four(columns, inputs, rows, unit, q + 4)
+    for q in range(rows_in_eights, rows.size):
+        for unit in range(first, units_in_fours):
+            columns[unit, q] = inputs[rows[q], unit]
+    for unit in range(units_in_fours, end):
+        for q in range(rows.size):
+            columns[unit, q] = inputs[rows[q], unit]
+
+
+@inline_kernel
+def _load_tile(columns: Matrix, inputs: Matrix, rows: Indices, may_cut: bool) -> None:
+    """Copy some rows of `inputs` into the columns of `columns`."""
+    if rows.size == 1:
+        for unit in range(len(columns)):
+            columns[unit, 0] = inputs[rows[0], unit]
+    else:
+        total = count_pieces(columns.size // PIECE_VALUES) if may_cut else 1
+        in_pieces(_rows_to_columns, total, (columns, inputs, rows))
 
 
 @inline_kernel
@@ -141,7 +153,8 @@ def forward_layer(plan: Plan, weights: Vector, layer: Record, count: int) -> Non
             fill(n[unit], biases[unit] if has_bias else 0.0)
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]
-            add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
+            source = by_unit(plan.a, link, count)
+            add_product(n, link_matrix(weights, layer, link), source, plan.may_cut)
         activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
     if layer.has_off:
         _zero_off_units(plan, plan.a, layer.unit, layer.size, count)
@@ -154,13 +167,13 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     With delayed links, the rows' contexts must be on the tape: see `through_time.unroll`.
     """
     count = rows.size
-    _rows_to_columns(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows)
+    _load_tile(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows, plan.may_cut)
     if plan.tape.feeds.size:
         _feed_back(plan, rows)
     _zero_off_units(plan, plan.a, 0, plan.n_inputs, count)
     if plan.tape.past.size:
         contexts = native.matrix_at(plan.a, plan.is_on.size * count, plan.is_on.size, count)
-        _rows_to_columns(contexts, plan.tape.past, rows)
+        _load_tile(contexts, plan.tape.past, rows, False)
 
     for layer in plan.layers:
         forward_layer(plan, weights, layer, count)
@@ -197,7 +210,8 @@ def backward_layer(
             source = by_unit(plan.a, link, count)
             pass_back(plan, weights, layer, link, source, delta, reaching_source)
         else:
-            add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
+            matrix = link_matrix(weights, layer, link)
+            add_transposed_product(reaching_source, matrix, delta, plan.may_cut)
 
 
 @large_kernel
@@ -225,7 +239,9 @@ def add_layer_increments(
         if layer.is_distance:
             add_distance_increments(plan, weights, layer, link, source, delta, increments)
         else:
-            add_product_transposed(link_matrix(increments, layer, link), delta, source)
+            add_product_transposed(
+                link_matrix(increments, layer, link), delta, source, plan.may_cut
+            )
     if layer.bias != NO_BIAS:
         biases = _biases(increments, layer)
         for unit in range(biases.size):

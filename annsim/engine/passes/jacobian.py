@@ -1,5 +1,7 @@
 """The Jacobian J = ∂a/∂w of the outputs, a tile at a time, and the normal equations built on it."""
 
+from annsim.engine.cores.board import MOST_PIECES
+from annsim.engine.cores.pieces import Piece, count_pieces, in_pieces, span
 from annsim.engine.jit.compiler import (
     Indices,
     Matrix,
@@ -9,12 +11,15 @@ from annsim.engine.jit.compiler import (
     large_kernel,
     native,
 )
-from annsim.engine.maths.algebra import add_gram, add_scaled, dot, fill
+from annsim.engine.maths.algebra import add_scaled, dot, fill
+from annsim.engine.maths.blas import LARGE_TRIANGLE, add_gram
 from annsim.engine.passes.distance import distance_jacobian
 from annsim.engine.passes.error import ErrorFunction, compare
 from annsim.engine.passes.forward_backward import backward, by_unit, clear_deltas, forward, unit_row
-from annsim.engine.passes.plan import NO_BIAS, TILE, Plan, Samples
+from annsim.engine.passes.plan import NO_BIAS, TILE, Plan, Samples, plan_for
 from annsim.engine.passes.through_time import carry_sensitivities, mark, step_forward
+
+PIECE_ROWS, PIECE_PRODUCTS = 4 * TILE, 10_000_000  # the least of each in a piece of the rows
 
 
 @inline_kernel
@@ -54,9 +59,14 @@ def output_jacobian(plan: Plan, weights: Vector, output: int, transposed: Matrix
                 add_scaled(row, plan.trainable[layer.bias + i], delta[i])
 
 
-def jacobian_room(n_weights: int) -> int:
-    """The length of the scratch vector that `normal_equations` needs."""
-    return (n_weights + 1) * TILE
+def jacobian_room(n_weights: int, n_rows: int = 0) -> int:
+    """The length of the scratch vector that `normal_equations` needs.
+
+    That is a tile of J and e. With `n_rows`, it is a tile and the sums of each piece of the rows.
+    A large JᵀJ would take too long to add up from pieces, and is cut into bands instead.
+    """
+    n_pieces = min(n_rows // PIECE_ROWS, MOST_PIECES) if n_weights < LARGE_TRIANGLE else 1
+    return (n_weights + 1) * (n_pieces * (TILE + n_weights + 1) if n_pieces > 1 else TILE)
 
 
 @kernel
@@ -101,7 +111,7 @@ def _add_through_time(
 
 
 @large_kernel
-def normal_equations(
+def _add_over_tiles(
     plan: Plan,
     weights: Vector,
     samples: Samples,
@@ -110,12 +120,7 @@ def normal_equations(
     jte: Vector,
     room: Vector,
 ) -> float:
-    """Write the upper triangle of JᵀJ and the vector Jᵀe, and return sse. J is never held whole."""
-    for i in range(len(jtj)):
-        fill(jtj[i], 0.0)
-    fill(jte, 0.0)
-    if plan.tape.past.size:
-        return _add_through_time(plan, weights, samples, mark(plan, rows), jtj, jte, room)
+    """Add to JᵀJ and Jᵀe, and return sse, for a network without delayed links."""
     sse = 0.0
     for first in range(0, rows.size, TILE):
         tile = rows[first : first + TILE]
@@ -132,4 +137,57 @@ def normal_equations(
             add_gram(jtj, transposed)
             for weight in range(weights.size):
                 jte[weight] += dot(transposed[weight], e)
+    return sse
+
+
+@inline_kernel
+def _piece_sums(room: Vector, number: int, size: int) -> tuple[Matrix, Vector, Vector]:
+    """A piece's JᵀJ and Jᵀe, whose last number is sse, in the room after the tiles of J."""
+    start = room.size - (number + 1) * (size + 1) ** 2
+    own = room[start : start + size * size + size + 1]
+    return native.matrix_at(own, 0, size, size), own[size * size :], own
+
+
+@kernel
+def _sum_over_piece(
+    piece: Piece, plan: Plan, weights: Vector, samples: Samples, rows: Indices, room: Vector
+) -> None:
+    first, end = span(piece, rows.size)
+    jtj, jte, both = _piece_sums(room, piece.number, weights.size)
+    fill(both, 0.0)
+    tile = room[piece.number * (weights.size + 1) * TILE :]
+    own_plan = plan_for(piece, plan)
+    jte[-1] = _add_over_tiles(own_plan, weights, samples, rows[first:end], jtj, jte, tile)
+
+
+@large_kernel
+def normal_equations(
+    plan: Plan,
+    weights: Vector,
+    samples: Samples,
+    rows: Indices,
+    jtj: Matrix,
+    jte: Vector,
+    room: Vector,
+) -> float:
+    """Write the upper triangle of JᵀJ and the vector Jᵀe, and return sse. J is never held whole."""
+    size = weights.size
+    for i in range(size):
+        fill(jtj[i, i:], 0.0)
+    fill(jte, 0.0)
+    if plan.tape.past.size:
+        return _add_through_time(plan, weights, samples, mark(plan, rows), jtj, jte, room)
+    with_room = room.size // ((size + 1) * (TILE + size + 1))
+    worth = min(rows.size // PIECE_ROWS, rows.size * size**2 // PIECE_PRODUCTS)
+    n_pieces = count_pieces(min(worth, with_room)) if plan.may_cut else 1
+    if n_pieces == 1:
+        return _add_over_tiles(plan, weights, samples, rows, jtj, jte, room)
+    in_pieces(_sum_over_piece, n_pieces, (plan, weights, samples, rows, room))
+    sse = 0.0
+    for number in range(n_pieces):
+        own_jtj, own_jte, _both = _piece_sums(room, number, size)
+        for i in range(size):
+            add_scaled(jtj[i, i:], 1.0, own_jtj[i, i:])
+        add_scaled(jte, 1.0, own_jte)
+        sse += own_jte[-1]
     return sse

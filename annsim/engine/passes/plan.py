@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annsim.engine.jit.compiler import Indices, Matrix, Vector
+from annsim.engine.cores.board import MOST_PIECES, MOST_WORKERS
+from annsim.engine.cores.helpers import start_helpers
+from annsim.engine.cores.pieces import Piece
+from annsim.engine.jit.compiler import Indices, Matrix, Vector, passed_by_address, view_kernel
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_TAPE, MAX_WEIGHTS_FOR_MATRIX_RULES
@@ -14,6 +17,9 @@ from annsim.network.model import Layer, Network
 
 TILE = 128  # a tile is the samples of one pass: enough to vectorise, few enough for the cache
 PER_CACHE_LINE = 8  # how many float64 numbers fill one line of the processor's cache
+LEAST_WORK_TO_CUT = 100_000  # rows × weights; a smaller run has no use for more cores
+PIECE_ROWS = 2 * TILE  # the fewest rows in a piece
+MOST_SUMS = 2**23  # numbers that the pieces' own sums may take up: 64 MB
 NO_BIAS = -1
 NO_WIDTHS = Block(0, (0, 0))
 
@@ -89,6 +95,7 @@ class Tape(NamedTuple):
     fed_sensitivities: Matrix  # ∂a/∂w of the outputs at the last few time steps, as a ring
 
 
+@passed_by_address
 class Plan(NamedTuple):
     """A network's tables, and the buffers that a pass over one tile of samples fills.
 
@@ -108,6 +115,9 @@ class Plan(NamedTuple):
     a: Vector  # outputs
     delta: Vector
     tape: Tape
+    # If a pass may be cut into pieces, n, a and delta have room for a tile for each worker.
+    may_cut: bool
+    piece_sums: Matrix  # for each piece of the rows, its Σ δ·∂n/∂w and, last, its summed error
 
 
 class Samples(NamedTuple):
@@ -126,6 +136,11 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     room = np.zeros(size + PER_CACHE_LINE)
     first = -room.ctypes.data // room.itemsize % PER_CACHE_LINE
     return room[first : first + size].reshape(shape)
+
+
+def _whole_lines(size: int) -> int:
+    """A size rounded up, so that two threads that fill neighbouring rows share no line of cache."""
+    return -(-size // PER_CACHE_LINE) * PER_CACHE_LINE
 
 
 def first_units(network: Network) -> dict[str, int]:
@@ -194,10 +209,24 @@ def _checked_reach(network: Network, n_steps: int, feedback: Feedback) -> int:
     return int(distances.max(initial=1))
 
 
-def make_plan(network: Network, n_steps: int = 0, feedback: Feedback = NO_FEEDBACK) -> Plan:
+@view_kernel
+def plan_for(piece: Piece, plan: Plan) -> Plan:
+    """The plan for a piece of the rows, which has its worker's own buffers and is cut no more."""
+    size = plan.is_on.size * TILE
+    own = slice(piece.worker * size, (piece.worker + 1) * size)
+    return Plan(
+        plan.layers, plan.links, plan.n_inputs, plan.output_units, plan.is_on, plan.trainable,
+        plan.exists, plan.n[own], plan.a[own], plan.delta[own], plan.tape, False, plan.piece_sums,
+    )  # fmt: skip
+
+
+def make_plan(
+    network: Network, n_steps: int = 0, feedback: Feedback = NO_FEEDBACK, n_rows: int = 0
+) -> Plan:
     """Build a network's tables and buffers.
 
-    `n_steps` is the length of the sequence. If it is 0, delayed links are left out.
+    `n_steps` is the length of the sequence. If it is 0, delayed links are left out. `n_rows` is the
+    most rows that a pass will take, and lets a large one use every core.
     """
     n_steps = n_steps if network.is_recurrent or feedback.feeds.size else 0
     n_units = network.n_units
@@ -224,7 +253,13 @@ def make_plan(network: Network, n_steps: int = 0, feedback: Feedback = NO_FEEDBA
         )
     is_on = np.ones(n_units)
     is_on[[first[layer.name] + unit for layer in network.layers for unit in layer.off]] = 0
-    buffer_size = (2 if n_steps else 1) * n_units * TILE
+    may_cut = not n_steps and n_rows * network.n_weights >= LEAST_WORK_TO_CUT
+    buffer_size = (2 if n_steps else MOST_WORKERS if may_cut else 1) * n_units * TILE
+    n_sums = (
+        min(n_rows // PIECE_ROWS, MOST_PIECES, MOST_SUMS // network.n_weights) if may_cut else 0
+    )
+    if may_cut:
+        start_helpers()
     return Plan(
         layers=np.array(layers, LAYER),
         links=np.array(links, LINK),
@@ -237,6 +272,8 @@ def make_plan(network: Network, n_steps: int = 0, feedback: Feedback = NO_FEEDBA
         a=aligned_zeros(buffer_size),
         delta=aligned_zeros(buffer_size),
         tape=_make_tape(network, n_units, n_steps, feedback),
+        may_cut=may_cut,
+        piece_sums=aligned_zeros(n_sums, _whole_lines(network.n_weights + 1)),
     )
 
 

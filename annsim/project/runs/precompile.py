@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from annsim.engine.buffers import trace_passes
+from annsim.engine.cores.helpers import start_helpers
 from annsim.engine.error_grid import sweep
 from annsim.engine.evaluate import activation_curve
 from annsim.engine.jit.cache import cache_folder, keep, kept
@@ -68,6 +69,7 @@ def compile_job(job: str) -> None:
         )
         forecast(Trainer(online).snapshot())
     else:
+        start_helpers()
         activation_curve(Layer(name=job), np.zeros(1))
         trace_passes(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))
     keep(*_marker(job))

@@ -17,6 +17,11 @@ def next_look(epochs_done: int) -> int:
     return max(FIRST_LOOK, (epochs_done // spacing + 1) * spacing)
 
 
+def has_grown(lows: np.ndarray, highs: np.ndarray) -> bool:
+    """Whether the training error's buckets could show a runaway at all, which is quick to tell."""
+    return not highs[-1] <= GROWTH**2 * lows.min()
+
+
 def is_running_away(history: History, stage_start: int) -> bool:
     """Whether the training error has tripled its record in each of a stage's last two quarters.
 

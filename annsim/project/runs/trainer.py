@@ -24,7 +24,7 @@ from annsim.project.runs.goal import error_as_in_matlab, goal_in_run_units
 from annsim.project.runs.monitor import new_monitor, weight_history_arrays
 from annsim.project.runs.preparing import prepared
 from annsim.project.runs.problem import problem_of
-from annsim.project.runs.runaway import is_running_away, next_look
+from annsim.project.runs.runaway import has_grown, is_running_away, next_look
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.automatic.base import one_step_kernels
@@ -135,10 +135,12 @@ class Trainer:
         return error_as_in_matlab(self._project, self.run) <= self._project.stage.stop.goal
 
     def _is_running_away(self) -> bool:
-        is_error = self._project.stage.rule.measure.is_error
-        return (
-            not self._is_replay and is_error and is_running_away(self._history(), self._stage_start)
-        )
+        if self._is_replay or not self._project.stage.rule.measure.is_error:
+            return False
+        training = slice(buckets_used(self.epoch)), FIXED_SERIES.index("training")
+        if not has_grown(self._monitor.lows[training], self._monitor.highs[training]):
+            return False
+        return is_running_away(self._history(), self._stage_start)
 
     def _history(self) -> History:
         used, monitor = buckets_used(self.epoch), self._monitor

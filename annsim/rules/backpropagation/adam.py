@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.jit.compiler import kernel, native
+from annsim.engine.cores.pieces import Piece, in_pieces, span, vector_pieces
+from annsim.engine.jit.compiler import Matrix, Vector, kernel
 from annsim.engine.learning.assess import assess_error, measure_rows
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import shuffle_into
@@ -80,24 +81,34 @@ class Adam(GradientRule):
 
 
 @kernel
+def _move_weights(
+    piece: Piece, weights: Vector, gradient: Vector, averages: Matrix, settings: Vector, step: int
+) -> None:
+    """Update both running averages, and move the weights, in one piece of w."""
+    lr, beta1, beta2, _batch_size = settings
+    first, end = span(piece, weights.size)
+    w, g = weights[first:end], gradient[first:end]
+    mean, mean_square = averages[0, first:end], averages[1, first:end]
+    # Both averages start at 0, and these factors undo that bias.
+    first_correction = 1 / (1 - beta1 ** (step + 1.0))
+    second_correction = 1 / (1 - beta2 ** (step + 1.0))
+    for i in range(w.size):
+        mean[i] = beta1 * mean[i] + (1 - beta1) * g[i]
+        mean_square[i] = beta2 * mean_square[i] + (1 - beta2) * g[i] ** 2
+        typical_size = math.sqrt(mean_square[i] * second_correction)
+        w[i] -= lr * mean[i] * first_correction / (typical_size + EPSILON)
+
+
+@kernel
 def adam_step(run: Run, assess: Assess) -> int:
-    """Update both running averages from the next mini-batch, and move the weights."""
-    lr, beta1, beta2, batch_size = run.settings
-    mean, mean_square = native.first_rows(run.vectors, 2)
-    progress, gradient, weights = run.progress[0], run.gradient, run.weights
+    """Move the weights by the gradient on the next mini-batch."""
+    progress, batch_size = run.progress[0], int(run.settings[3])
     if progress.cursor == 0:
         shuffle_into(run.order, run.rows, progress)
-    batch = run.order[progress.cursor : progress.cursor + int(batch_size)]
-    measure_rows(run, batch, gradient)
-
-    # Both averages start at 0, and these factors undo that bias.
-    first_correction = 1 / (1 - beta1 ** (progress.steps + 1.0))
-    second_correction = 1 / (1 - beta2 ** (progress.steps + 1.0))
-    for i in range(weights.size):
-        mean[i] = beta1 * mean[i] + (1 - beta1) * gradient[i]
-        mean_square[i] = beta2 * mean_square[i] + (1 - beta2) * gradient[i] ** 2
-        typical_size = math.sqrt(mean_square[i] * second_correction)
-        weights[i] -= lr * mean[i] * first_correction / (typical_size + EPSILON)
+    batch = run.order[progress.cursor : progress.cursor + batch_size]
+    measure_rows(run, batch, run.gradient)
+    arguments = run.weights, run.gradient, run.vectors, run.settings, progress.steps
+    in_pieces(_move_weights, vector_pieces(run.weights), arguments)
 
     progress.cursor += batch.size
     return Outcome.EPOCH.value if progress.cursor == run.rows.size else Outcome.MID_EPOCH.value

@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 
 from annsim.engine.jit.compiler import kernel, native
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
-from annsim.engine.maths.algebra import LOWER, copy, dot, fill, solve_positive_definite, total
+from annsim.engine.maths.algebra import copy, dot, fill, total
+from annsim.engine.maths.blas import LOWER, NOT_UNIT_DIAGONAL, solve_positive_definite
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.rules.problems import Problem
@@ -23,7 +24,6 @@ from annsim.rules.second_order.matrix_rule import share_of_sse
 # Estimated from random weights, α can be so large that it shrinks the network to nothing.
 EPOCHS_WITHOUT_PENALTY = 5
 SMALLEST_PENALTY = 1e-8
-NOT_UNIT_DIAGONAL = ord("N")
 
 
 class BayesianRegularisation(DampedRule):
@@ -54,7 +54,7 @@ class BayesianRegularisation(DampedRule):
             bayesian_step,
             settings=self.schedule,
             numbers={"mu": self.mu, "alpha": 0.0, "beta": 1.0, "gamma": n_free},
-            scratch=workspace_size(problem.network.n_weights),
+            scratch=workspace_size(problem),
         )
 
 
@@ -88,7 +88,7 @@ def effective_weights(run: Run, penalty: float) -> float:
     size = unused.size
     while 0.0 < penalty < math.inf:
         for i in range(size):
-            copy(factor[i], jtj[i])
+            copy(factor[i, i:], jtj[i, i:])
             factor[i, i] += penalty
         fill(unused, 0.0)
         if solve_positive_definite(factor, unused):  # leaves L in `factor`

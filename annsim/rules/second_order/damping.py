@@ -8,10 +8,12 @@ from pydantic import Field
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native
 from annsim.engine.learning.assess import add_decay, measure_rows
 from annsim.engine.learning.run import Run
-from annsim.engine.maths.algebra import add_scaled, copy, dot, solve_positive_definite
+from annsim.engine.maths.algebra import add_scaled, copy, dot
+from annsim.engine.maths.blas import solve_positive_definite
 from annsim.engine.passes.jacobian import jacobian_room, normal_equations
 from annsim.i18n import N_
 from annsim.network.model import Network
+from annsim.rules.problems import Problem
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.matrix_rule import MatrixRule, share_of_sse, squared_error_measure
 from annsim.rules.settings import ADVANCED
@@ -77,9 +79,10 @@ class DampedRule(MatrixRule):
         return self.mu_dec, self.mu_inc, self.mu_max
 
 
-def workspace_size(n_weights: int) -> int:
+def workspace_size(problem: Problem) -> int:
     """The length of the scratch vector that `workspace` needs."""
-    return 2 * n_weights * (n_weights + 1) + jacobian_room(n_weights)
+    size = problem.network.n_weights
+    return 2 * size * (size + 1) + jacobian_room(size, problem.rows.size)
 
 
 @inline_kernel
@@ -129,7 +132,7 @@ def take_damped_step(run: Run, alpha: float, beta: float) -> bool:
 
     while mu <= mu_max:
         for i in range(step.size):
-            copy(damped[i], jtj[i])
+            copy(damped[i, i:], jtj[i, i:])
             damped[i, i] += mu / beta + penalty + (run.decay[i] / share if run.decay.size else 0.0)
             step[i] = run.gradient[i] / (-2.0 * share)  # Jᵀe
             step[i] -= penalty * run.weights[i] * run.plan.trainable[i]

@@ -44,7 +44,7 @@ class LevenbergMarquardt(DampedRule):
             marquardt_step,
             settings=self.schedule,
             numbers={"mu": self.mu},
-            scratch=workspace_size(problem.network.n_weights),
+            scratch=workspace_size(problem),
             decay=self.decay,
         )
 

@@ -229,7 +229,8 @@ def assess(run: Run) -> None:
     beside = run.scratch[2 * n * n : 3 * n * n]
     _neighbours(beside, V, n)
     fill(L, 0.0)
-    add_product(native.matrix_at(L, 0, n, n), run.samples.inputs, native.matrix_at(beside, 0, n, n))
+    into, neighbours = native.matrix_at(L, 0, n, n), native.matrix_at(beside, 0, n, n)
+    add_product(into, run.samples.inputs, neighbours, False)
 
     terms = run.numbers[:N_TERMS]
     terms[0], terms[1] = A / 2 * dot(r, r), A / 2 * dot(c, c)

@@ -1,6 +1,5 @@
 """The runner that every study uses, and the executors that it can run on: threads or a cluster."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +10,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
+from annsim.engine.cores.count import core_count
+from annsim.engine.cores.helpers import without_helpers
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.job_control import JobControl
@@ -27,18 +28,12 @@ LONGEST_WAIT = 0.05  # seconds; on Windows, a wait with no timeout would hide Ct
 Run = Callable[[JobControl], Any]  # returns the run's outcome, and can be pickled
 
 
-def _core_count() -> int:
-    """The number of logical processors that this process may use."""
-    allowed = getattr(os, "sched_getaffinity", None)  # Windows and macOS do not have it
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
-
-
 def every_core() -> Executor:
     """An executor with a thread for each logical processor.
 
     Threads are enough, as the kernels do not hold the GIL.
     """
-    return ThreadPoolExecutor(_core_count(), "annsim study")
+    return ThreadPoolExecutor(core_count(), "annsim study")
 
 
 def half_the_cores() -> Executor:
@@ -46,7 +41,7 @@ def half_the_cores() -> Executor:
 
     Two logical processors often share one core, and runs that share a core slow each other down.
     """
-    return ThreadPoolExecutor(max(1, _core_count() // 2), "annsim study")
+    return ThreadPoolExecutor(max(1, core_count() // 2), "annsim study")
 
 
 @dataclass(frozen=True)
@@ -138,11 +133,12 @@ class Runner:
 
 
 def make_run(run: Run, control: JobControl) -> Any:
-    """Call a run through a function with a short name.
+    """Make a run on the calling thread alone, as the other runs have the other cores.
 
-    Dask names a task after its function, and would print a whole project to name a run.
+    Dask names a task after its function, and without this one would print a whole project.
     """
-    return run(control)
+    with without_helpers():
+        return run(control)
 
 
 def run_clock() -> Callable[[], float]:

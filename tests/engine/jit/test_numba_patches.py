@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -8,9 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit import cache, target
-from annsim.errors import InputError
 from tests.support import wavy_project
 
 UNPATCHED = "from annsim.engine.jit import target; target.TESTED_NUMBA = ()\n"
@@ -106,21 +103,3 @@ def test_a_change_in_a_subfolder_of_the_engine_changes_the_fingerprint(monkeypat
     with (tmp_path / "engine" / "maths" / "algebra.py").open("a") as source:
         source.write("LONG_SUM = 64\n")
     assert fingerprint(family) != before
-
-
-def blas_counts():
-    from threadpoolctl import threadpool_info
-
-    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-
-
-def test_blas_has_one_thread_unless_more_are_asked_for(monkeypatch):
-    monkeypatch.delenv("ANNSIM_THREADS", raising=False)
-    with blas_threads():
-        assert blas_counts() == {1}
-    monkeypatch.setenv("ANNSIM_THREADS", "2")
-    with blas_threads():
-        assert blas_counts() == {min(2, os.cpu_count())}
-    monkeypatch.setenv("ANNSIM_THREADS", "many")
-    with pytest.raises(InputError, match="whole number"), blas_threads():
-        pass

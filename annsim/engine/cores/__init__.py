@@ -1,0 +1,1 @@
+"""Sharing work among the processor's cores, with the same numbers on any count of them."""

@@ -1,0 +1,129 @@
+"""Cutting a kernel's work into pieces, which any free core may take.
+
+The cuts depend on the size of the work and never on the number of cores. Each piece writes to
+memory of its own, so it does not matter which thread takes it, or when.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from annsim.engine.cores.board import (
+    BELLS,
+    IS_TAKEN,
+    JOB,
+    MOST_PIECES,
+    N_HELPERS,
+    UNCLAIMED,
+    UNFINISHED,
+)
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, large_kernel, native
+
+LEADER = 0  # the worker whose job it is
+QUIET, RUNG, ASLEEP = 0, 1, 2  # the states of a bell
+LOOKS_BEFORE_SLEEP = 30_000  # about 0.1 ms. Waking a thread takes longer than a small piece does.
+PIECE_LENGTH = 32_768  # the fewest numbers in a piece of a vector
+ALIGNMENT = 8  # pieces start at multiples of this, so that they fill whole vectors
+
+
+class Piece(NamedTuple):
+    """One of `total` pieces of a job, and the worker that has taken it."""
+
+    number: int
+    total: int
+    worker: int  # no two threads have the same at once, so it can pick their working memory
+
+
+@inline_kernel
+def count_pieces(most: int) -> int:
+    """The number of pieces for work that is worth `most`: a power of 2, to suit 2, 4 or 8 cores."""
+    count = 1
+    while 2 * count <= min(most, MOST_PIECES):
+        count *= 2
+    return count
+
+
+@inline_kernel
+def vector_pieces(vector: Vector) -> int:
+    """The number of pieces for a loop over a vector."""
+    return count_pieces(vector.size // PIECE_LENGTH)
+
+
+@inline_kernel
+def span(piece: Piece, length: int) -> tuple[int, int]:
+    """Where a piece's equal share of `length` things begins and ends."""
+    each = -(-length // (piece.total * ALIGNMENT)) * ALIGNMENT
+    return min(piece.number * each, length), min((piece.number + 1) * each, length)
+
+
+@inline_kernel
+def in_pieces(work: Callable[..., None], total: int, arguments: tuple[Any, ...]) -> None:
+    """Call the kernel `work(piece, *arguments)` for each of `total` pieces, on all free cores."""
+    whole = Piece(0, 1, LEADER)
+    if total == 1:
+        work(whole, *arguments)
+    else:
+        function, given = native.as_job(work, whole, arguments)
+        _lead(function, given, total)
+
+
+@large_kernel
+def _lead(function: int, arguments: int, total: int) -> None:
+    """Put a job on the board, ring for the helpers, and work beside them until it is done.
+
+    It never waits for a helper to come, but only for a piece that one has begun.
+    """
+    board = native.board()
+    n_helpers = min(board[N_HELPERS, 0], total - 1)
+    if n_helpers == 0 or native.swap(board[IS_TAKEN], 1):
+        for number in range(total):
+            native.call_job(function, Piece(number, total, LEADER), arguments)
+        return
+    board[JOB, 0], board[JOB, 1], board[JOB, 2] = function, arguments, total
+    native.swap(board[UNFINISHED], total)
+    native.swap(board[UNCLAIMED], total)
+    for helper in range(1, n_helpers + 1):
+        _ring(helper)
+    _take_pieces(LEADER)
+    _wait_for_bell(LEADER)
+    native.swap(board[IS_TAKEN], 0)
+
+
+@kernel
+def help_for_ever(worker: int) -> None:
+    """The life of a helper thread."""
+    while worker != LEADER:
+        _wait_for_bell(worker)
+        _take_pieces(worker)
+
+
+@inline_kernel
+def _take_pieces(worker: int) -> None:
+    """Claim and do pieces until none is left. Whoever finishes the job rings for its leader."""
+    board = native.board()
+    while True:
+        left = native.count_down(board[UNCLAIMED])
+        if left < 0:
+            return
+        function, arguments, total = board[JOB, 0], board[JOB, 1], board[JOB, 2]
+        native.call_job(function, Piece(total - 1 - left, total, worker), arguments)
+        if native.count_down(board[UNFINISHED]) == 0:
+            _ring(LEADER)
+
+
+@inline_kernel
+def _ring(worker: int) -> None:
+    bell = native.board()[BELLS + worker]
+    if native.swap(bell, RUNG) == ASLEEP:
+        native.release_lock(bell[1])
+
+
+@inline_kernel
+def _wait_for_bell(worker: int) -> None:
+    """Watch a worker's bell for a moment, and then sleep until it is rung."""
+    bell = native.board()[BELLS + worker]
+    for _look in range(LOOKS_BEFORE_SLEEP):
+        if native.swap(bell, QUIET) == RUNG:
+            return
+    if native.swap(bell, ASLEEP) != RUNG:
+        native.acquire_lock(bell[1], True)  # and wait for it
+    native.swap(bell, QUIET)
