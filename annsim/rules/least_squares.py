@@ -2,13 +2,34 @@
 
 import numpy as np
 
+from annsim.engine.jit.compiler import Matrix, Vector, kernel, native
+
+WORK_PER_COLUMN = 80  # numbers; LAPACK wants two more than its block size, which is at most 64
+
+
+@kernel
+def _solve_in_place(
+    columns: Matrix, sides: Matrix, rounding: float, pivots: np.ndarray, work: Vector
+) -> None:
+    """LAPACK's gelsy. scipy's wrapper holds the GIL, so the runs of a study would take turns."""
+    (n_columns, n_rows), (n_sides, length) = columns.shape, sides.shape
+    native.gelsy(
+        (n_rows, n_columns, n_sides, columns, n_rows, sides, length, pivots, rounding, 0,
+         work, work.size, 0)
+    )  # fmt: skip
+
 
 def shortest_solution(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The shortest X among those that minimise ‖inputs·X − targets‖, by QR with pivoting."""
-    from scipy.linalg import lstsq
-
-    rounding = np.finfo(float).eps * max(inputs.shape)  # smaller singular values count as 0
-    return lstsq(inputs, targets, cond=rounding, lapack_driver="gelsy")[0]
+    (n_rows, n_columns), n_targets = inputs.shape, targets.shape[1]
+    columns = np.array(np.asarray_chkfinite(inputs).T, float, order="C")
+    sides = np.zeros((n_targets, max(n_rows, n_columns)))
+    sides[:, :n_rows] = np.asarray_chkfinite(targets).T
+    if inputs.size:
+        rounding = np.finfo(float).eps * max(inputs.shape)  # smaller singular values count as 0
+        work = np.empty(WORK_PER_COLUMN * (n_columns + n_targets))
+        _solve_in_place(columns, sides, rounding, np.zeros(n_columns, np.int32), work)
+    return sides[:, :n_columns].T
 
 
 class PivotedCholesky:
@@ -72,10 +93,9 @@ def best_matrix(
     best = np.where(is_free, 0.0, matrix)
     wanted = targets - inputs @ best.T
     # Outputs that may change the same inputs' weights share one decomposition.
-    patterns, pattern_of = np.unique(is_free, axis=0, return_inverse=True)
-    for number, columns in enumerate(patterns):
+    for columns in {row.tobytes(): row for row in is_free}.values():
         if columns.any():
-            outputs = pattern_of == number
+            outputs = (is_free == columns).all(axis=1)
             solution = shortest_solution(inputs[:, columns], wanted[:, outputs])
             best[np.ix_(outputs, columns)] = solution.T
     return best

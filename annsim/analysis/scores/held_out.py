@@ -6,6 +6,7 @@ Averaging each fold's RMSE would be too low: with one row in a fold it equals th
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtri, stdtr
@@ -100,6 +101,13 @@ def error_blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
     return np.unique(data.groups[rows], return_inverse=True)[1] % MOST_BLOCKS
 
 
+@lru_cache(2)
+def _bootstrap_draws(n_blocks: int) -> np.ndarray:
+    """How often each resample has each block. Drawing takes far longer than scoring does."""
+    random = np.random.default_rng(0)
+    return random.multinomial(n_blocks, [1 / n_blocks] * n_blocks, RESAMPLES).astype(float)
+
+
 def score_intervals(
     data: Dataset, found: ActualVsPredicted, of_class: int | None = None
 ) -> dict[str, Interval]:
@@ -111,7 +119,7 @@ def score_intervals(
     n_blocks = int(blocks.max(initial=-1)) + 1
     if n_blocks < 2:
         return {}
-    draws = np.random.default_rng(0).multinomial(n_blocks, [1 / n_blocks] * n_blocks, RESAMPLES)
+    draws = _bootstrap_draws(n_blocks)
     counts = draws @ np.bincount(blocks)
 
     def means(values: np.ndarray) -> np.ndarray:

@@ -185,6 +185,7 @@ def _fortran_routine(library: str, name: str) -> Callable[..., int]:
 gemm = _fortran_routine("scipy.linalg.cython_blas", "dgemm")
 syrk = _fortran_routine("scipy.linalg.cython_blas", "dsyrk")
 trsm = _fortran_routine("scipy.linalg.cython_blas", "dtrsm")
+gelsy = _fortran_routine("scipy.linalg.cython_lapack", "dgelsy")
 potrf = _fortran_routine("scipy.linalg.cython_lapack", "dpotrf")
 potrs = _fortran_routine("scipy.linalg.cython_lapack", "dpotrs")
 trtri = _fortran_routine("scipy.linalg.cython_lapack", "dtrtri")

@@ -29,6 +29,7 @@ from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES, example_for
 from annsim.rules.building import chain
+from annsim.rules.least_squares import shortest_solution
 from annsim.rules.registry import RULES
 
 # A job is named after the kernels that it compiles: a rule's name, or one of these two.
@@ -70,6 +71,7 @@ def compile_job(job: str) -> None:
         forecast(Trainer(online).snapshot())
     else:
         start_helpers()
+        shortest_solution(np.ones((1, 1)), np.ones((1, 1)))
         activation_curve(Layer(name=job), np.zeros(1))
         trace_passes(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))
     keep(*_marker(job))
