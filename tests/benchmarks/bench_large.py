@@ -4,7 +4,6 @@ Both are timed on one thread, and then both on two. An epoch of Adam ends with t
 whole set, which annsim always plots. torch is timed with that same work, and without it.
 """
 
-import os
 import time
 from functools import partial
 
@@ -24,10 +23,10 @@ DIGITS, PICTURES = ((64, 64, 10), 1797), ((784, 128, 10), 10_000)
 ADAM_LR, BATCH_SIZE = 0.001, 64
 
 
-def dgemm_rate(size=1500):
-    """The most operations a second that BLAS reaches, on one thread."""
+def dgemm_rate(threads, size=1500):
+    """The operations a second that BLAS reaches on a large product."""
     matrix, times = np.ones((size, size), order="F"), []
-    with threadpool_limits(1):
+    with threadpool_limits(threads):
         for _ in range(7):
             started = time.perf_counter()
             dgemm(1.0, matrix, matrix)
@@ -48,18 +47,13 @@ def running_on(project):
     return train
 
 
-def use_threads(count):
-    torch.set_num_threads(count)
-    os.environ["ANNSIM_THREADS"] = str(count)
-
-
 def against_torch(title, ours, theirs, goal):
     contenders = {"annsim": ours, "torch": theirs}
     one = side_by_side(f"{title}, on one thread", contenders, goal=goal)
-    use_threads(2)
-    side_by_side(f"{title}, on two", contenders, goal=goal, threads=2)
-    use_threads(1)
-    return one["annsim"]
+    torch.set_num_threads(2)
+    two = side_by_side(f"{title}, on two", contenders, goal=goal, threads=2)
+    torch.set_num_threads(1)
+    return {1: one["annsim"], 2: two["annsim"]}
 
 
 def compare_batches(sizes, n_rows, goal):
@@ -74,8 +68,9 @@ def compare_batches(sizes, n_rows, goal):
 
     # Each link has a product forward and one for its gradient. The second has one backward too.
     operations = 2 * n_rows * sizes[1] * (2 * sizes[0] + 3 * sizes[2])
-    rate, best = operations / seconds, dgemm_rate()
-    print(f"  annsim does {rate / 1e9:.0f} GFLOP/s, {rate / best:.0%} of dgemm's {best / 1e9:.0f}")
+    for threads, taken in seconds.items():
+        rate, best = operations / taken / 1e9, dgemm_rate(threads) / 1e9
+        print(f"  On {threads}: {rate:.0f} GFLOP/s, {rate / best:.0%} of dgemm's {best:.0f}")
 
 
 def adam_with_torch(sizes, inputs, targets, weights):
@@ -116,8 +111,8 @@ def compare_adam(sizes, n_rows, goal):
 
 
 def main():
-    use_threads(1)
-    compare_batches(*DIGITS, goal=1.5)
+    torch.set_num_threads(1)
+    compare_batches(*DIGITS, goal=2)
     compare_adam(*DIGITS, goal=1.5)
     compare_adam(*PICTURES, goal=1.5)
-    compare_batches(*PICTURES, goal=1)
+    compare_batches(*PICTURES, goal=2)

@@ -1,13 +1,17 @@
 """Every study, at the usual size and with ten times the rows; then the gain from a second core."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 import annsim
+from tests.benchmarks.timing import use_cores
 from tests.benchmarks.usual import ROWS, command_seconds, processor_seconds, usual_project
+from tests.support import dataset, project_for
 
 STUDIES = ("response", "optimise", "importance", "crossval", "race", "sweep", "compare")
 
@@ -26,27 +30,40 @@ def every_study(folder):
         print(f"  {kind:12}" + "".join(f"{each:10.2f}" for each in times), flush=True)
 
 
-def on_cores(project, kind, options, cores):
-    with ThreadPoolExecutor(cores) as executor:
-        started = time.perf_counter()
-        study = annsim.study(project, kind, executor=executor, **options)
-        seconds = time.perf_counter() - started
-    return seconds, [record | {"seconds": None} for record in study.results.records()]
+def on_cores(job, cores):
+    use_cores(cores)
+    started = time.perf_counter()
+    result = job()
+    return time.perf_counter() - started, result
+
+
+def studied(project, kind, **options):
+    study = annsim.study(project, kind, **options)
+    return [record | {"seconds": None} for record in study.results.records()]
+
+
+def trained_by_lm(n_inputs, hidden, n_rows):
+    random = np.random.default_rng(0)
+    inputs = random.uniform(-1, 1, (n_rows, n_inputs))
+    targets = np.sin(inputs @ random.normal(size=(n_inputs, 1)))
+    project = project_for(dataset(inputs, targets), [hidden], "trainlm", epochs=20)
+    return lambda: project.train().weights.tobytes()
 
 
 def second_core():
     bp = usual_project()
     committee = usual_project(hidden=40, rule="committee", trainer="trainbr", epochs=80)
-    studies = {
-        "sweep of 10 sizes × 5": (bp, "sweep", {"values": "2:2:20"}),
-        "10 folds, committee": (committee, "crossval", {"folds": 10}),
-        "importance over 20 networks": (bp, "importance", {"networks": 20}),
-        "five methods on 5 folds": (bp, "compare", {}),
+    jobs = {
+        "trainlm, 20-50-1, 3,000 rows": trained_by_lm(20, 50, 3000),
+        "trainlm, 10-30-1, 20,000 rows": trained_by_lm(10, 30, 20_000),
+        "sweep of 10 sizes × 5": partial(studied, bp, "sweep", values="2:2:20"),
+        "10 folds, committee": partial(studied, committee, "crossval", folds=10),
+        "importance over 20 networks": partial(studied, bp, "importance", networks=20),
+        "five methods on 5 folds": partial(studied, bp, "compare"),
     }
     print("\nSeconds by the clock, the median of three rounds")
-    for title, study in studies.items():
-        rounds = [on_cores(*study, cores) for cores in (1, 2) * 3]
-        times, results = zip(*rounds, strict=True)
+    for title, job in jobs.items():
+        times, results = zip(*(on_cores(job, cores) for cores in (1, 2) * 3), strict=True)
         assert all(each == results[0] for each in results)
         one, two = median(times[::2]), median(times[1::2])
         print(f"  {title:30}{one:7.2f} s on one core{two:7.2f} s on two{one / two:6.2f} ×")

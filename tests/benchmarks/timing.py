@@ -1,12 +1,21 @@
 """Timing contenders in turn, so that a change in the machine's load falls on all of them."""
 
+import os
 import statistics
 import time
 
 from threadpoolctl import threadpool_limits
 
+from annsim.engine.cores.helpers import start_helpers
+
 ROUNDS, SECONDS_PER_ROUND = 7, 0.3
 SPINNING = 0.2  # seconds for which one library's idle threads may still take a core from the next
+
+
+def use_cores(count):
+    """Cap annsim's threads, in the runs that have begun too."""
+    os.environ["ANNSIM_THREADS"] = str(count)
+    start_helpers()
 
 
 def _seconds(work, count, clock):
@@ -25,6 +34,7 @@ def side_by_side(title, contenders, most=10**9, goal=None, threads=1, clock=time
     `work(count)` repeats its job. `goal` is the least that the fastest peer's time should be, as a
     multiple of annsim's.
     """
+    use_cores(threads)
     with threadpool_limits(threads):
         counts = {}
         for name, work in contenders.items():
@@ -38,6 +48,7 @@ def side_by_side(title, contenders, most=10**9, goal=None, threads=1, clock=time
             for name, work in contenders.items():
                 time.sleep(SPINNING if threads > 1 else 0)
                 times[name].append(_seconds(work, counts[name], clock) / counts[name])
+    use_cores(os.cpu_count())
     medians = {name: statistics.median(found) for name, found in times.items()}
     print(f"\n{title}")
     for name, seconds in medians.items():
