@@ -1,6 +1,13 @@
 """How numbers are written for people to read, wherever they are shown."""
 
+import re
+
 MOST_EXTRA_DECIMALS = 5  # beyond these, a difference is only rounding error
+
+
+def without_options(sentence: str) -> str:
+    """A message without its bracketed hints for the command line, such as “(--decimal)”."""
+    return re.sub(r" ?[(（]--[^()（）]+[)）]", "", sentence)
 
 
 def short_number(number: float | None) -> str:

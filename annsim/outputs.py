@@ -55,8 +55,8 @@ class OutputFile:
         if not (force or (continues and is_same_file(path, continues)) or self._is_replaceable()):
             message = _(
                 "{file} is not an earlier result of this kind, or has been edited since, so it is "
-                "left as it is; choose another name, or replace it with --force (force=True in "
-                "Python)."
+                "left as it is; choose another name (--force, or force=True in Python, "
+                "replaces it)."
             )
             raise InputError(message.format(file=path))
 

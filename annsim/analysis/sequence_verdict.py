@@ -4,6 +4,7 @@ from annsim.analysis.families.feedback_loops import feedback_sentences
 from annsim.analysis.families.plant_experiments import dropped_inputs
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.horizon import HorizonScores
+from annsim.analysis.scores.titles import difference_unit
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import horizon_of, is_back_tested, is_plant
 from annsim.data.sequences.past_values import LaggedInput
@@ -38,7 +39,7 @@ def beats(scores: HorizonScores, rival: str | None) -> bool:
 
 def _error_text(data: Dataset, scores: HorizonScores, key: str) -> str:
     size = short_number(float(f"{scores.rmse[key]:.3g}"))
-    return joined(filter(None, [size, data.table.column(scores.target).unit]), " ")
+    return joined(filter(None, [size, difference_unit(data.table.column(scores.target).unit)]), " ")
 
 
 def _input_taps(data: Dataset) -> list[LaggedInput]:

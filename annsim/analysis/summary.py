@@ -105,9 +105,10 @@ def interval_text(key: str, interval: Interval | None) -> str:
         return _("{low} to {high}").format(
             low=f"{100 * interval[0]:.0f}", high=f"{interval[1]:.0%}"
         )
-    return _("{low} to {high}").format(
-        low=rounded(key, interval[0]), high=rounded(key, interval[1])
-    )
+    low, high = (rounded(key, end) for end in interval)
+    if low == high:  # three digits cannot tell its ends apart
+        low, high = (score_text(key, end).replace("-", "−") for end in interval)
+    return _("{low} to {high}").format(low=low, high=high)
 
 
 def bound_text(scores: HeldOutScores) -> str:

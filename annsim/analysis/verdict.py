@@ -18,6 +18,7 @@ from annsim.analysis.scores.held_out import (
 )
 from annsim.analysis.scores.horizon import HorizonScores, horizon_scores
 from annsim.analysis.scores.metrics import compare
+from annsim.analysis.scores.titles import difference_unit
 from annsim.analysis.sequence_verdict import (
     back_test_sentence,
     back_tests_sentence,
@@ -218,7 +219,7 @@ def _claim(data: Dataset, own: HeldOutScores) -> str:
         claim = _("The model predicts {target} to within a factor of {factor} in 9 of 10 new rows")
         return claim.format(factor=factor, target=target)
     size = short_number(float(f"{error_bound(found):.2g}"))
-    bound = joined(filter(None, [size, data.table.column(target).unit]), " ")
+    bound = joined(filter(None, [size, difference_unit(data.table.column(target).unit)]), " ")
     if found.rows.size < FEWEST_ERRORS:
         claim = _("The model misses {target} by up to {bound} in only {count} held-out rows")
     else:

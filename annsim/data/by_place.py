@@ -15,6 +15,7 @@ from annsim.i18n import _, paragraph_of, short_listing
 
 RANGE_MARGIN = 0.1  # the share of its width by which a range is widened at each end
 FEW_OUT_OF_RANGE = 0.1  # the share of cells under which columns lie in their ranges
+MOST_REORDERED = 1000  # columns, since every one is tried in every place
 
 
 def goes_by_place(data: Dataset, table: Table, names: Sequence[str]) -> bool:
@@ -44,6 +45,7 @@ def placed_columns(own: Table, table: Table, names: Sequence[str]) -> list[Colum
             columns = [*columns[:-1], *_one_hot(columns[-1], len(whole) - len(read))]
         for layout in (read, whole):
             if len(columns) == len(layout) and set(names) <= set(layout):
+                _check_order(own.named(layout), columns)
                 by_name = dict(zip(layout, columns, strict=True))
                 return [by_name[name] for name in names]
     message = _(
@@ -65,10 +67,40 @@ def share_out_of_range(inputs: Sequence[Column], columns: Sequence[Column]) -> f
     """The share of the columns' cells that are well outside the ranges recorded for some inputs."""
     shares = []
     for own, column in zip(inputs, columns, strict=False):
-        lowest, highest = own.kept.span if own.kept and own.kept.span else (-np.inf, np.inf)
-        margin, values = RANGE_MARGIN * (highest - lowest), column.as_number().values
-        shares.append(np.mean((values < lowest - margin) | (values > highest + margin)))
+        (lowest, highest), values = _widened_range(own), column.as_number().values
+        shares.append(np.mean((values < lowest) | (values > highest)))
     return float(np.mean(shares))
+
+
+def _widened_range(own: Column) -> tuple[float, float]:
+    lowest, highest = own.kept.span if own.kept and own.kept.span else (-np.inf, np.inf)
+    margin = RANGE_MARGIN * (highest - lowest)
+    return lowest - margin, highest + margin
+
+
+def _check_order(own: Sequence[Column], columns: Sequence[Column]) -> None:
+    """Refuse columns of which one is mostly out of its range, if all fit in another order."""
+    from scipy.optimize import linear_sum_assignment
+
+    if columns[0].values.size < 2 or len(own) > MOST_REORDERED:  # one row shows too little
+        return
+    if not all(column.holds_numbers and not column.missing.all() for column in columns):
+        return
+    if all(share_out_of_range([a], [b]) <= 0.5 for a, b in zip(own, columns, strict=True)):
+        return
+    ends = FEW_OUT_OF_RANGE / 2, 1 - FEW_OUT_OF_RANGE / 2
+    low, high = np.transpose([np.nanquantile(each.as_number().values, ends) for each in columns])
+    lowest, highest = np.transpose(list(map(_widened_range, own)))[:, :, None]
+    fits = (lowest <= low) & (high <= highest)  # [place in the model, column]
+    # Of the orders that fit, this is one that moves the fewest columns.
+    places, order = linear_sum_assignment(np.where(fits, 1 - np.eye(len(own)), len(own) + 1))
+    if fits[places, order].all() and (order != places).any():
+        message = _(
+            "The network's columns are matched by place, but these lie in its ranges only in "
+            "another order, such as {order}; put them in its order, or name them {names}."
+        )
+        found, names = [columns[at].name for at in order], [column.name for column in own]
+        raise InputError(message.format(order=short_listing(found), names=short_listing(names)))
 
 
 def _without_row_numbers(inputs: Sequence[Column], columns: list[Column]) -> list[Column]:

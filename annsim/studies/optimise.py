@@ -36,7 +36,7 @@ from annsim.project.prediction.region import is_unusual
 from annsim.project.prediction.reliability import reliability_of
 from annsim.project.project import Project
 from annsim.project.values.reliability import Reliability
-from annsim.project.values.study import Entry, Heading, Results, Series
+from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Optimise
 from annsim.studies.input_space import Ends, InputSpace, with_defaults
 from annsim.studies.response import (
@@ -223,7 +223,9 @@ def _results(
         charts=tuple(charts),
     )
     has_intervals = any(reliability.bands)
-    return _with_intervals(results, project, reliability, predicted) if has_intervals else results
+    if not has_intervals:
+        return results
+    return _with_intervals(results, project, reliability, predicted, output)
 
 
 def _nearest_row(project: Project, best: np.ndarray, output: int) -> int | None:
@@ -260,9 +262,12 @@ def _effects(project: Project, best: np.ndarray, output: int) -> np.ndarray:
 
 
 def _with_intervals(
-    results: Results, project: Project, reliability: Reliability, predicted: np.ndarray
+    results: Results, project: Project, reliability: Reliability, predicted: np.ndarray, output: int
 ) -> Results:
-    """The results with two more columns, for the 90% interval of each predicted quantity."""
+    """The results with two more columns, for the 90% interval of each predicted quantity.
+
+    The charts show that of `output`. Without it, an input that has no effect would fill its axis.
+    """
     ends: list[Ends] = [(None, None)] * len(results.rows)
     places = answer_columns(project.dataset.coding.targets)
     for (target, at), band in zip(places, reliability.bands, strict=False):
@@ -271,7 +276,16 @@ def _with_intervals(
             ends[at.start] = finite(low), finite(high)
     added = Heading(key="low", title=_("90% low")), Heading(key="high", title=_("90% high"))
     rows = tuple((*row, *own) for row, own in zip(results.rows, ends, strict=True))
-    return results.but(headings=(*results.headings, *added), rows=rows)
+    charts = tuple(_with_bar(chart, ends[output]) for chart in results.charts)
+    return results.but(headings=(*results.headings, *added), rows=rows, charts=charts)
+
+
+def _with_bar(chart: Chart, ends: Ends) -> Chart:
+    if None in ends:
+        return chart
+    curve, mark = chart.series
+    caption = _("With the other inputs at their best; the bar is the 90% interval")
+    return chart.but(series=(curve, mark.but(below=ends[:1], above=ends[1:])), caption=caption)
 
 
 def _space_sentences(project: Project, space: InputSpace) -> list[str]:

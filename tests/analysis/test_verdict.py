@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 import annsim
+from annsim.analysis.summary import interval_text
 from annsim.analysis.verdict import verdicts
 from annsim.cli import run
+from annsim.data.column import Column
+from annsim.data.table import Table
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -75,3 +78,13 @@ def test_the_command_gives_each_class_of_any_network_and_never_calls_folds_test_
     assert run(["fit", str(path), "--hidden", "2", "--cross-validate"]) == 0
     printed = capsys.readouterr().out
     assert re.search(r"^held out +150", printed, re.M) and "\ntest" not in printed
+
+
+def test_the_error_of_a_percentage_is_in_points_and_an_interval_has_two_ends():
+    x = np.linspace(0, 1, 200)
+    y = 80 * x + np.random.default_rng(0).normal(0, 2.2, 200)
+    columns = Column(name="x", values=x), Column(name="yield", unit="%", role="target", values=y)
+    project = annsim.fit(Table(columns=columns))
+    (verdict,) = verdicts(project)
+    assert re.search(r"within ±[\d.]+ percentage points in 9 of 10", verdict.sentence)
+    assert interval_text("r2", (0.9864, 0.9903)) == "0.9864 to 0.9903"

@@ -1,6 +1,6 @@
 """What each score is called."""
 
-from annsim.i18n import N_
+from annsim.i18n import N_, _
 
 SCORE_TITLES = {
     "rows": N_("rows"),
@@ -50,3 +50,8 @@ SCORE_FORMULAS = {
     "mae": "MAE = Σ |y − ŷ| / n",
     "mape": "MAPE = 100 · Σ |(y − ŷ) / y| / n",
 }
+
+
+def difference_unit(unit: str) -> str:
+    """The unit of a difference between two values. An error of "3 %" would be read as relative."""
+    return _("percentage points") if unit in ("%", "％") else unit

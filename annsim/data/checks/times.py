@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.column import Column
-from annsim.data.sequences.date_text import ORDERS, readings_of
+from annsim.data.sequences.date_text import ORDERS, parsed_dates
 from annsim.data.sequences.spacing import clock_readings
 from annsim.data.sequences.time_axis import REGULAR_SHARE, group_numbers
 from annsim.data.steps.kinds import ExcludedRows, row_listing
@@ -107,11 +107,11 @@ def _uneven_check(table: Table, clock: Column) -> Check:
 def _unreadable_row(clock: Column) -> int:
     """The first row whose date cannot be read in the order that suits most of the first few."""
     rows = np.flatnonzero(~clock.missing).tolist()
-    first = [readings_of([clock.text_at(row)]) for row in rows[:FEWEST_READ]]
+    first = [parsed_dates([clock.text_at(row)]) for row in rows[:FEWEST_READ]]
     orders = set(sorted(ORDERS, key=lambda order: -sum(order in each for each in first))[:1])
     orders |= {order for order in ORDERS if all(order in each for each in first)}
     for row in rows:
-        if not (orders := orders & readings_of([clock.text_at(row)]).keys()):
+        if not (orders := orders & parsed_dates([clock.text_at(row)]).keys()):
             return int(row)
     return int(rows[0])
 

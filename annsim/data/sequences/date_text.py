@@ -21,7 +21,7 @@ _LONG_MONTH = re.compile("[a-z]{5}", re.IGNORECASE)
 _MARKS = {"q": re.compile("[qQ季]"), "w": re.compile(r"[wW]\d|周$")}
 
 
-def readings_of(texts: Sequence[str]) -> dict[str, list[datetime]]:
+def parsed_dates(texts: Sequence[str]) -> dict[str, list[datetime]]:
     """Parse the texts as times, in each order of year, month and day that fits them all."""
     times_by_order = {}
     for order in ORDERS:
@@ -32,7 +32,7 @@ def readings_of(texts: Sequence[str]) -> dict[str, list[datetime]]:
 
 def times_of(texts: Sequence[str]) -> list[datetime] | None:
     """Parse the texts as times, in the likeliest order of fields that fits them all, if any."""
-    return next(iter(readings_of(texts).values()), None)
+    return next(iter(parsed_dates(texts).values()), None)
 
 
 def _day_part(text: str) -> str:

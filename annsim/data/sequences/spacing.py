@@ -13,7 +13,7 @@ from pydantic import Field
 
 from annsim.data.column import Column
 from annsim.data.dates import SECONDS_IN_A_DAY
-from annsim.data.sequences.date_text import readings_of, written_like
+from annsim.data.sequences.date_text import parsed_dates, written_like
 from annsim.data.sequences.time_axis import REGULAR_SHARE, SAMPLE_ROWS
 from annsim.i18n import _
 from annsim.value import Value
@@ -155,11 +155,11 @@ def _weekday_readings(order: str, days: np.ndarray, weekdays: str) -> Iterator[C
 
 
 def _moments(labels: tuple[str, ...]) -> dict[str, np.ndarray]:
-    """`readings_of` as arrays. Long logs are mostly in ISO 8601, which numpy parses far faster."""
+    """`parsed_dates` as arrays. Long logs are mostly in ISO 8601, which numpy parses far faster."""
     with suppress(ValueError):  # such as 24:00
         if all(map(_ISO_TIME.fullmatch, labels)):
             return {"ymd": np.array(labels, "datetime64[us]")}
-    return {order: np.array(each, "datetime64[us]") for order, each in readings_of(labels).items()}
+    return {order: np.array(each, "datetime64[us]") for order, each in parsed_dates(labels).items()}
 
 
 def extrapolated(
@@ -185,7 +185,7 @@ def extrapolated(
         return clock.but(values=np.append(known, later.round(decimals)))
     latest = list(map(clock.text_at, rows[-SAMPLE_ROWS:]))
     continuations = set()
-    for order, times in readings_of(latest).items():
+    for order, times in parsed_dates(latest).items():
         if order in spacings:
             later = _later_times(np.array(times, "datetime64[us]"), spacings[order], ahead)
             if later[-1] <= np.datetime64(datetime.max):

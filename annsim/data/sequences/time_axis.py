@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.data.column import Column, plain
 from annsim.data.dates import as_dates, as_times_of_day, is_date
-from annsim.data.sequences.date_text import TIME, month_number, quarter_number, readings_of
+from annsim.data.sequences.date_text import TIME, month_number, parsed_dates, quarter_number
 
 SAMPLE_ROWS = 400
 REGULAR_SHARE = 0.9  # of the steps, so that a few lost rows do no harm
@@ -195,7 +195,7 @@ def runs_backwards(clock: Column | None) -> bool:
     rows = present[np.diff(clock.values[present], prepend=np.nan) != 0][:SAMPLE_ROWS]
     if clock.is_text:
         texts = list(filter(is_date, map(clock.text_at, rows)))  # and not a word such as Total
-        times_by_order = readings_of(texts) if texts else {}
+        times_by_order = parsed_dates(texts) if texts else {}
         # A bare time of day starts again at midnight, and so proves nothing.
         readings = [np.array(times) for order, times in times_by_order.items() if order]
     else:

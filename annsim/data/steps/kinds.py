@@ -157,6 +157,8 @@ class Derivation(BaseStep):
 
     @property
     def sentence(self) -> str:
+        if self.name == self.formula:
+            return _("Derive {formula}").format(formula=self.formula)
         return _("Derive {name} = {formula}").format(name=self.name, formula=self.formula)
 
     @property

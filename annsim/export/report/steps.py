@@ -19,6 +19,7 @@ from annsim.data.steps.kinds import (
 )
 from annsim.data.table import Table
 from annsim.export.report.blocks import ReportTable
+from annsim.formatting import without_options
 from annsim.i18n import _, ngettext, paragraph_of, short_listing
 
 
@@ -40,7 +41,7 @@ def standing_checks(data: Dataset) -> list[str]:
     """The sentence of each check that has been neither fixed nor dismissed."""
     used = _used_names(data.table)
     return [
-        check.sentence
+        without_options(check.sentence)
         for check in find_checks(data.table, data.split)
         if not check.columns or not used.isdisjoint(check.columns)
     ]

@@ -64,10 +64,13 @@ def _remarks(keys: list[str], has_baseline: bool) -> Iterator[str]:
 
 
 def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
-    """The main scores: on the test rows, or else the validation rows, or else the training rows."""
+    """The main scores: on the test rows, or else the validation rows, or else the training rows.
+
+    A few rows that MATLAB may have trained on would only pass for held out, so they do not lead.
+    """
     wanted = ("r2", "rmse", "mae", "accuracy", "f1", "auc")
     for target, by_subset in list(scores.items())[:MOST_HEADLINES]:
-        subset, found = list(by_subset.items())[-1]
+        subset, found = list(by_subset.items())[0 if project.may_know_held_out_rows else -1]
         linear = baseline.get(target, {}).get(subset, {})
         for key in [key for key in wanted if key in found][: max(MOST_HEADLINES // len(scores), 1)]:
             title = _("{score} of {target}, {subset} rows").format(

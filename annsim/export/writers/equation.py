@@ -86,8 +86,8 @@ def blocks(
     """
     if computation.n_constants > MOST_WRITTEN:
         message = _(
-            "Over {limit:,} numbers are too many for an equation; export code instead, or use the "
-            "small network (fit --small)."
+            "Over {limit:,} numbers are too many for an equation; export code instead, or choose "
+            "the small network in the table of models."
         )
         raise InputError(message.format(limit=MOST_WRITTEN))
 
@@ -215,8 +215,8 @@ def text_lines(
 def _if_long(computation: Computation) -> list[str]:
     """For an equation that is too long to read, a note on where to get a short one."""
     note = _(
-        "This is the whole model, with {count:,} numbers. For an equation to print, use the small "
-        "network of the automatic fit (fit --small)."
+        "This is the whole model, with {count:,} numbers. For an equation to print, choose the "
+        "small network in the table of models, or fit with --small."
     )
     count = computation.n_constants
     return [note.format(count=count)] if count > MOST_READ else []

@@ -4,6 +4,7 @@ That is a network with one small hidden layer or with none. A layer of squaring 
 multiplied out into its polynomial.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,6 +45,7 @@ MOST_SQUARED_INPUTS = 30
 MOST_INLINE = 4  # inputs, with which a neuron's sum is still written inside the formula
 NEGLIGIBLE = 1e-12  # a term that is never more than this share of the largest is only rounding
 CHECKED_ROWS = 200  # of the training rows, and as many again from anywhere in their range
+_OPERATOR, _BRACKETED = re.compile(r"[-+−×÷*/^·]"), re.compile(r"\([^()]*\)|^\[.*\]$")
 
 
 @dataclass(frozen=True)
@@ -301,7 +303,7 @@ class _NamedText(Text):
 
 
 class _NamedLatex(Latex):
-    """LaTeX in which each value has a name."""
+    """LaTeX in which each value has a name. An input such as a + b is put in brackets."""
 
     def __init__(self, names: dict[str, list[str]], digits: int) -> None:
         super().__init__(digits)
@@ -309,6 +311,8 @@ class _NamedLatex(Latex):
 
     def symbol(self, name: str, unit: int) -> str:
         text = self._names[name][unit]
+        if name == "x" and _OPERATOR.search(_BRACKETED.sub("", text)):
+            return rf"(\text{{{escaped(text)}}})"
         if name in ("x", "y"):
             return rf"\text{{{escaped(text)}}}"
         return f"{text.rstrip('0123456789')}_{{{unit + 1}}}"

@@ -65,7 +65,8 @@ class ChartWidget(QWidget):
             below, above = (_scaled(ends, chart.log_y) for ends in (series.below, series.above))
             heights += [y, below, above]
             if below.size:  # offset sideways, so that error bars do not hide each other
-                x = x + (place - (len(chart.series) - 1) / 2) * width * 0.012
+                offset = 0 if series.is_mark else place - (len(chart.series) - 1) / 2
+                x = x + offset * width * 0.012
                 bars = _error_bars(x, below, above, width * 0.004)
                 plot.add_segments(colour, 1.4).place(bars)
             if not (chart.labels or series.is_mark):

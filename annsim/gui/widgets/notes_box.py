@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
+from annsim.formatting import without_options
 from annsim.gui.widgets.basic import label
-from annsim.gui.widgets.tables.spreadsheet import without_options
 
 MOST_NOTES = 200
 

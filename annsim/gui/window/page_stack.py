@@ -9,11 +9,16 @@ from annsim.gui.panels.status import StatusLine
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import column
 from annsim.gui.window.top_bar import TopBar
+from annsim.project.compared_models import model_in_use
 from annsim.project.project import Project
+from annsim.rules.automatic.base import AutomaticRule
 
 
 def first_page(project: Project) -> str:
-    """The page that a project opens on: Data if it has data that still needs a network."""
+    """The page that a project opens on: Results after an automatic fit, Data before any network."""
+    is_automatic = isinstance(project.stage.rule, AutomaticRule)
+    if is_automatic and model_in_use(project) and not project.lesson:
+        return "results"
     needs_network = project.stage.rule.problem.has_network and not project.network.layers
     return "data" if project.data and needs_network and not project.lesson else "network"
 

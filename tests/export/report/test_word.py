@@ -21,13 +21,15 @@ from annsim.data.steps.kinds import ExcludedRows
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.export.formats import export
+from annsim.export.report.blocks import Report, ReportTable
 from annsim.export.report.contents import report_of
 from annsim.export.report.references import CITATION, known_works
+from annsim.export.report.steps import standing_checks
 from annsim.export.report.word.document import word_bytes
 from annsim.i18n import set_language
 from annsim.project.edits.table import with_edited_table
 from annsim.rules.registry import RULES
-from annsim.studies.fitting.fit import fit
+from annsim.studies.fitting.fit import build, fit
 from annsim.studies.run import study, with_study
 from tests.export.models import case, stepped
 from tests.export.report.test_report import as_word, no_drawings, without_figures
@@ -212,6 +214,26 @@ def test_in_chinese_it_has_chinese_fonts_and_captions(fitted):
     assert texts(document, "Caption")[0].startswith("表 1")
     for style, font in (("Normal", "SimSun"), ("Heading 1", "SimHei")):
         assert document.styles[style].element.xpath(".//w:rFonts/@w:eastAsia") == [font]
+
+
+@pytest.mark.parametrize("interval", ["0.9887 (0.9864 to 0.9903)", "0.9887（0.9864～0.9903）"])
+def test_a_crowded_table_leaves_every_number_room_for_its_digits(interval):
+    headings = ["method", "target", "RMSE", "MAE", "MAPE %", "R", "R²", "seconds", "runs"]
+    row = ["Restarted BP", "产率", interval, interval, "4.419", "0.9943", interval, "0.05525", "5"]
+    document = docx.Document(
+        io.BytesIO(word_bytes(Report("", "", [ReportTable("", headings, [row], 2)], "")))
+    )
+    digit, margins = 4, 10.8  # in points: half the size of the small type, and Word's own
+    for text, column in zip(row, document.tables[0].columns, strict=True):
+        longest = max(map(len, re.findall(r"[\d.]+", text)), default=0)
+        assert column.width.pt >= longest * digit + margins
+
+
+def test_the_checks_on_the_data_name_no_option_of_the_command_line(tmp_path):
+    rows = [f"{x},{2 * x}" for x in range(1, 21)]
+    (tmp_path / "a.csv").write_text("\n".join(["x,y", *rows, "", "Total,420"]))
+    (check,) = [each for each in standing_checks(build(tmp_path / "a.csv").data) if "A23" in each]
+    assert "--" not in check
 
 
 def test_only_a_report_that_nobody_has_edited_is_replaced(tmp_path):

@@ -94,6 +94,15 @@ def test_a_column_s_name_stays_text_and_is_never_taken_for_a_neuron():
     assert r"\text{a-b\_\{\%\}}" in equation.latex
 
 
+def test_a_name_that_reads_as_a_sum_is_multiplied_and_squared_as_a_whole():
+    more = [column("a + b", DOSE), column("u(k-1)", YEAR)]
+    latex = raw_equation(
+        trained("quadratic", data_of(RANDOM.random((80, 3)), CURVE, more=more))
+    ).latex
+    assert r"{(\text{a + b})}^2" in latex and r"\cdot \text{a + b}" not in latex
+    assert r"\cdot \text{u(k-1)}" in latex
+
+
 @pytest.mark.parametrize("hidden", [[3, 3], [40]])
 def test_a_deep_or_wide_network_has_no_short_formula(hidden):
     assert raw_equation(project_for(data_of(YEAR[:, None], CURVE), hidden)) is None

@@ -280,6 +280,20 @@ def test_the_recorded_ranges_show_where_the_inputs_are(text, command):
     assert "matched by place" in err or "read as one sample" in err
 
 
+@pytest.mark.parametrize(
+    "text", ["age,water\n15,1\n25,3", "age,water,strength\n15,1,120\n25,3,130"]
+)
+def test_columns_that_fit_their_ranges_only_in_another_order_are_refused(text, command):
+    Path("rows.csv").write_text(text)
+    status, _out, err = command("predict", save_mat("net.mat", net=feedforward()), "rows.csv")
+    assert status == 2 and "another order, such as water, age" in err
+
+
+def test_columns_that_fit_in_no_order_are_only_beyond_the_data(command):
+    net, rows = feedforward(), np.array([[15, 40], [25, 45], [20, 50.0], [21, 60]])
+    assert_close(answers(command, "predict", save_mat("net.mat", net=net), rows), sim(net, rows))
+
+
 def test_a_row_beyond_the_range_does_not_turn_the_others(command):
     net, rows = feedforward((0, 0), (1, 1)), np.array([[0.5, 0.2], [0.1, 0.9], [150, 160]])
     assert_close(answers(command, "predict", save_mat("net.mat", net=net), rows), sim(net, rows))

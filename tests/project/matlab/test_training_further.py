@@ -11,6 +11,7 @@ from annsim.analysis.scores.disclosure import disclosure
 from annsim.data.readers.read import as_table
 from annsim.data.split import Split, Subset
 from annsim.errors import InputError
+from annsim.export.report.tables import headlines, scores_of
 from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring
 from annsim.project.faults import find_faults
@@ -72,6 +73,7 @@ def test_rows_that_matlab_may_have_seen_are_no_test(opened):
     assert not project.dataset.rows(Subset.test).size
     by_chance = setup.with_data(project, project.dataset.with_split(Split()))
     assert "MATLAB may have trained" in disclosure(by_chance)
+    assert all("training rows" in it.title for it in headlines(by_chance, *scores_of(by_chance)))
     assert "strength_low" not in by_chance.predict_columns(TABLE)
 
     recorded = with_rows(opened, as_table(TABLE), np.repeat([0, 1, 2], [140, 30, 30]))

@@ -25,23 +25,26 @@ from annsim.export.report.word.text import add_text
 from annsim.export.report.word.xml import element
 
 MOST_ROWS_ON_ONE_PAGE = 25  # a longer table may run over a page's end
-# The widths of columns are shared out in digits' widths, of which a line of the page has 95.
-LINE_LENGTH, LONGEST_LINE, LONGEST_WORD, PADDING = 95, 45, 24, 3
-_WORD = re.compile("[\u4e00-\u9fff]|[^ \u4e00-\u9fff]+")  # Chinese breaks at any character
+# The widths of columns are shared out in digits' widths. A line of the page has so many of them.
+NORMAL, SMALL = "Table Text", "Small Table Text"
+LINE_LENGTHS = {NORMAL: 95, SMALL: 112}
+LONGEST_LINE, LONGEST_WORD, PADDING = 45, 24, 3
+# Chinese can break anywhere, but a column narrower than four of its characters reads badly.
+_WORD = re.compile("[\u4e00-\u9fff]{1,4}|（?[^ （\u4e00-\u9fff]+")
+_SHORT_WORD = re.compile("[\u4e00-\u9fff]{1,3}|（?[^ （～\u4e00-\u9fff]+～?")
 _INTERVAL = re.compile(r"[(（][-−\d]\S* \S+ [-−\d]\S*[)）]")
 AXIS_TITLE_WIDTH = Mm(9)
 
 
 def add_table(document: Document, table: ReportTable) -> None:
-    rows = [table.headings, *table.rows]
-    widths, style = _layout(table)
+    rows, widths, style = _layout(table)
     cells = _grid(document, len(rows), widths, TABLE_STYLE)
     for place, (row, own_cells) in enumerate(zip(rows, cells, strict=True)):
         is_followed = place < len(table.rows) or bool(table.note)
         is_kept = place == 0 or (is_followed and len(rows) <= MOST_ROWS_ON_ONE_PAGE)
         for column, (text, cell) in enumerate(zip(row, own_cells, strict=False)):
             is_bold = place == 0 or place - 1 in table.bold_rows
-            paragraph = _write(cell, _unbroken(text), is_bold, style)
+            paragraph = _write(cell, text, is_bold, style)
             paragraph.paragraph_format.keep_with_next = is_kept or None
             if column >= table.n_text_columns:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
@@ -50,27 +53,38 @@ def add_table(document: Document, table: ReportTable) -> None:
     cells[0][0]._tc.getparent().trPr.append(element("w:tblHeader"))  # repeated on each page
 
 
-def _layout(table: ReportTable) -> tuple[list[Length], str]:
-    """The columns' widths, and the style of the text, which is smaller in a crowded table.
+def _layout(table: ReportTable) -> tuple[list[list[RichText]], list[Length], str]:
+    """The cells under their headings, the columns' widths, and the style of the text.
 
-    Each column has room for its longest word, and the rest goes to those with longer lines.
+    Each column has room for its longest word, and the rest goes to those with longer lines. A
+    crowded table has smaller text. If even that does not fit, its intervals may be broken, since
+    its numbers must not be.
     """
+    plain = [list(row) for row in (table.headings, *table.rows)]
+    whole = [list(map(_unbroken, row)) for row in plain]
+    for rows, style in (whole, NORMAL), (whole, SMALL), (plain, SMALL):
+        columns = zip(*rows, strict=False)
+        word = _WORD if rows is whole else _SHORT_WORD
+        least, wanted = zip(*(_room_for(each, word) for each in columns), strict=True)
+        if sum(least) <= LINE_LENGTHS[style]:
+            break
+    spare = min(max(LINE_LENGTHS[style] - sum(least), 0) / (sum(wanted) - sum(least) or 1), 1)
+    shares = [low + spare * (high - low) for low, high in zip(least, wanted, strict=True)]
+    return rows, [Emu(round(TEXT_WIDTH * each / sum(shares))) for each in shares], style
+
+
+def _room_for(column: Sequence[RichText], word: re.Pattern[str]) -> tuple[float, float]:
+    """The least width of a column, and that at which few of its cells need a second line."""
 
     def length(text: str) -> float:
         n_wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
         return len(text) + n_wide + 0.6 * sum(map(str.isupper, text))
 
-    least, wanted = [], []
-    for column in zip(table.headings, *table.rows, strict=False):
-        heading, *cells = ("".join(s.text for s in spans_of(_unbroken(each))) for each in column)
-        words = [word for text in (heading, *cells) for word in _WORD.findall(text)]
-        least.append(min(max(map(length, words), default=0), LONGEST_WORD) + PADDING)
-        lines = max(length(heading) / 2, *map(length, cells), 0)
-        wanted.append(max(min(lines, LONGEST_LINE) + PADDING, least[-1]))
-    spare = min(max(LINE_LENGTH - sum(least), 0) / (sum(wanted) - sum(least) or 1), 1)
-    shares = [low + spare * (high - low) for low, high in zip(least, wanted, strict=True)]
-    widths: list[Length] = [Emu(round(TEXT_WIDTH * each / sum(shares))) for each in shares]
-    return widths, "Table Text" if sum(least) <= LINE_LENGTH else "Small Table Text"
+    heading, *cells = ("".join(span.text for span in spans_of(each)) for each in column)
+    words = [each for text in (heading, *cells) for each in word.findall(text)]
+    least = min(max(map(length, words), default=0), LONGEST_WORD) + PADDING
+    lines = max(length(heading) / 2, *map(length, cells), 0)
+    return least, max(min(lines, LONGEST_LINE) + PADDING, least)
 
 
 def _unbroken(text: RichText) -> RichText:
@@ -88,7 +102,7 @@ def add_headlines(document: Document, row: HeadlineRow) -> None:
         _write(cell, headline.title).alignment = CENTRED
         add_text(cell.add_paragraph(style="Headline"), headline.value)
         for line in filter(None, [headline.interval, headline.beside]):
-            paragraph = cell.add_paragraph(style="Table Text")
+            paragraph = cell.add_paragraph(style=NORMAL)
             paragraph.alignment = CENTRED
             add_text(paragraph, line)
 
@@ -138,7 +152,7 @@ def _grid(
     return cells
 
 
-def _write(cell: _Cell, text: RichText, is_bold: bool = False, style: str = "Table Text") -> Any:
+def _write(cell: _Cell, text: RichText, is_bold: bool = False, style: str = NORMAL) -> Any:
     """Write in a cell, and return its paragraph."""
     paragraph = cell.paragraphs[0]
     paragraph._p.style = style.replace(" ", "")  # by its id, as a search by name is slow

@@ -20,13 +20,13 @@ from annsim.data.readers.sheet_table import table_ranges
 from annsim.data.readers.source import DataFile
 from annsim.data.table import Table
 from annsim.errors import InputError
+from annsim.formatting import without_options
 from annsim.gui.dialogs.data.sheet_view import SheetView
 from annsim.gui.files.projects import data_kinds
 from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.widgets.basic import ComboBox, button, column, label, literal, row
 from annsim.gui.widgets.dialogs import Dialog, choose_file, fit_to_screen
 from annsim.gui.widgets.notes_box import Notes
-from annsim.gui.widgets.tables.spreadsheet import without_options
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _
 

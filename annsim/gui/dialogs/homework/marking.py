@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
 
 from annsim.data.cells import cell_text, typed_number
 from annsim.errors import InputError
-from annsim.formatting import percent
+from annsim.formatting import percent, without_options
 from annsim.gui.dialogs.homework.written_answers import WrittenAnswers
 from annsim.gui.files.projects import data_kinds, project_kinds
 from annsim.gui.state.document import Document
@@ -170,7 +170,7 @@ class MarkingDialog(dialogs.Dialog):
             self.recompute(self._document.jobs, _("Marking…"), work, self._arrive, needs)
 
     def _arrive(self, marked: MarkedClass | None, reason: str) -> None:
-        self.problem.setText(reason)
+        self._refuse(reason)
         if marked is None:
             if self.marked is not None:  # the marks on show stay, and can still be saved
                 self._homework, self._paths = self._marked_by
@@ -184,6 +184,9 @@ class MarkingDialog(dialogs.Dialog):
         self.written.show_class(marked)
         _fill(self.flags, [list(map(cell_text, cells)) for cells in gradebook.flag_rows(marked)])
         self.tabs.setTabText(2, f"{_('Flags')} ({len(marked.flags):,})")
+
+    def _refuse(self, reason: str) -> None:
+        self.problem.setText(without_options(reason))
 
     def _show_marks(self) -> None:
         marked = self.marked
@@ -251,9 +254,7 @@ class MarkingDialog(dialogs.Dialog):
             self._document.told.emit(_("Saved {file}.").format(file=path))
             then()
 
-        self._document.jobs.start(
-            save, saved, self.problem.setText, description=_("Saving…"), owner=self
-        )
+        self._document.jobs.start(save, saved, self._refuse, description=_("Saving…"), owner=self)
 
     def reject(self) -> None:
         if self._typed:

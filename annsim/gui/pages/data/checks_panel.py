@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QLayout, QPushButton, QWidget
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.checks.remedies import table_with_remedy, with_check_kept, with_remedy
 from annsim.data.dataset import Dataset
+from annsim.formatting import without_options
 from annsim.gui.dialogs.data.commands import DataCommands
 from annsim.gui.pages.data.findings import Findings
 from annsim.gui.pages.data.paint import Badge, badge_size
@@ -17,7 +18,6 @@ from annsim.gui.panels.data_panel import overruling_sentence
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Slot, boxed, button, column, heading, label, row, tip
 from annsim.gui.widgets.flow import flowing, shortened
-from annsim.gui.widgets.tables.spreadsheet import without_options
 from annsim.i18n import _, listing
 from annsim.project.edits.resize_to_data import with_fitted_data
 from annsim.project.edits.rows import has_outgrown_coding

@@ -12,7 +12,7 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.steps.kinds import Correction, MissingCode
 from annsim.data.table import Table
-from annsim.gui.widgets.tables.spreadsheet import without_options
+from annsim.formatting import without_options
 
 MOST_RUNS_PER_ROW = 0.8  # above this, rows are alike by chance, and are not shown as groups
 

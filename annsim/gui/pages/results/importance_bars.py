@@ -6,6 +6,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from annsim.analysis.scores.titles import difference_unit
 from annsim.analysis.summary import rounded, rounded_alike
 from annsim.analysis.what_matters import WhatMatters
 from annsim.data.cells import Cell
@@ -96,7 +97,9 @@ class ImportanceCard(ResultCard):
             self.remark.setText(_("rise in held-out log loss when an input is shuffled"))
         else:
             remark = _("rise in held-out error when an input is shuffled")
-            self.remark.setText(joined([remark, f"({unit})"], " ") if unit else remark)
+            self.remark.setText(
+                joined([remark, f"({difference_unit(unit)})"], " ") if unit else remark
+            )
 
     def _menu_commands(self) -> Commands:
         matters, figures = self.bars.matters, self._figures

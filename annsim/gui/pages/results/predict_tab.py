@@ -13,6 +13,7 @@ from annsim.data.cells import cell_text
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.writer import is_workbook, save_rows
 from annsim.errors import InputError
+from annsim.formatting import without_options
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.files.projects import FileCommands
 from annsim.gui.pages.results.answer_table import AnswerTable
@@ -25,7 +26,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ShortLabel, boxed, button, column, label, row
 from annsim.gui.widgets.notes_box import Notes
 from annsim.gui.widgets.tables.model import CellStyle
-from annsim.gui.widgets.tables.spreadsheet import Spreadsheet, without_options
+from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
 from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.faults import is_runnable
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells

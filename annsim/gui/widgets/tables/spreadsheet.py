@@ -1,6 +1,5 @@
 """Tables to copy from, and to type and paste into as in a spreadsheet."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
@@ -10,17 +9,13 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHBoxLayout, 
 from annsim.data.typed_cells import pasted_block
 from annsim.data.writer import as_pasteable
 from annsim.errors import InputError
+from annsim.formatting import without_options
 from annsim.gui.widgets.basic import button, new_menu, row
 from annsim.gui.widgets.tables.view import TextTable
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 
 Keys = QKeySequence.StandardKey
-
-
-def without_options(sentence: str) -> str:
-    """Remove the command-line options, such as “(--decimal)”, from a message of the reader."""
-    return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
 class CopyableTable(TextTable):
