@@ -138,3 +138,27 @@ def test_samples_pasted_into_a_network_that_cannot_reach_them_get_it_with_the_ne
     adaline = TEMPLATES["adaline"].apply(pasted)
     assert adaline.is_textbook and np.array_equal(adaline.data.inputs, P)
     assert not TEMPLATES["bp"].apply(setup.rescaled(adaline, "mapstd")).is_textbook
+
+
+def test_the_bp_template_gives_the_rule_that_is_worked_by_hand():
+    usual = build(P, T, template="bp")
+    assert TEMPLATES["bp"].apply(usual).stage.rule.name != "traingd"
+    by_hand = TEMPLATES["bp"].apply(usual.with_textbook())
+    assert by_hand.is_textbook and by_hand.stage.rule.name == "traingd"
+    assert build(P, T, textbook=True).stage.rule.name == "traingd"
+    assert build(P, T, rule="trainlm", textbook=True).stage.rule.name == "trainlm"
+
+
+@pytest.mark.parametrize("largest", [1, 3, 6, 10])
+def test_that_rule_learns_hand_samples_of_any_size(largest):
+    rows = np.random.default_rng(0).uniform(-largest, largest, (6, 3)).round(1)
+    trained = build(rows[:, :2], rows[:, 2], textbook=True).train()
+    assert trained.run.error < 0.01 * np.sum((rows[:, 2] - rows[:, 2].mean()) ** 2)
+
+
+def test_the_usual_rule_returns_unless_another_was_chosen():
+    usual = build(P, T, template="bp")
+    by_hand = TEMPLATES["bp"].apply(TEMPLATES["bp"].apply(usual.with_textbook()))
+    assert by_hand.with_textbook(False).recipe == usual.recipe
+    chosen = setup.with_rule(by_hand, "traingdm").with_textbook(False).stage.rule
+    assert (chosen.name, chosen.perf, chosen.grad_scale) == ("traingdm", "mse", 1)

@@ -107,3 +107,12 @@ def test_the_box_switches_it_and_follows_other_edits(start_annsim):
     assert not box.isChecked() and told[-1] == "Textbook arithmetic is now off."
     user.document.undo()
     assert box.isChecked()
+
+
+def test_the_bp_template_keeps_its_rule_and_rate_for_other_hand_samples(start_annsim):
+    user = start_annsim(TEMPLATES["bp"].apply(Project()))
+    paste_matrices(user, NUMBERS)
+    user.type_into(user.window.rule_panel.form.editors["lr"], "0.3")
+    paste_matrices(user, NUMBERS[::-1])
+    rule = user.project.stage.rule
+    assert user.project.is_textbook and (rule.name, rule.lr) == ("traingd", 0.3)

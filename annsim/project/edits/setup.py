@@ -91,7 +91,7 @@ def _following_textbook(project: Project, stages: Sequence[Stage]) -> tuple[Proj
         return project, stages
     for index, stage in enumerate(stages):
         if not any(stage is old for old in project.recipe):
-            switch = switch.remembering(stage, project.dataset)
+            switch = switch.remembering(stage, project.dataset).but(usual_recipe=())
             stages[index] = textbook_stage(stage, project.dataset)
     return project.but(textbook=switch), stages
 

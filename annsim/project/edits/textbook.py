@@ -1,5 +1,6 @@
 """Switching textbook arithmetic on and off. `values/textbook.py` says what it is."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -31,11 +32,24 @@ def with_textbook(project: Project, is_on: bool = True) -> Project:
 def with_textbook_again(project: Project, before: Project) -> Project:
     """A project that replaces `before`, with textbook arithmetic if that had it and this can."""
     if before.textbook is not None and (before.is_textbook or _is_waiting(before)):
-        if before.textbook.is_default:
-            return with_textbook_by_default(project)
+        was_usual = project.recipe == before.textbook.usual_recipe
         with suppress(InputError):
-            return with_textbook(project)
+            switch_on = with_textbook_by_default if before.textbook.is_default else with_textbook
+            project = switch_on(project)
+        if was_usual and project.is_textbook:
+            return with_recipe_by_hand(project, before.recipe)
     return project
+
+
+def with_recipe_by_hand(project: Project, recipe: Sequence[Stage]) -> Project:
+    """A textbook project with a recipe that stands in for its own, until it is switched off."""
+    switch, data = project.textbook, project.dataset
+    assert switch is not None
+    usual = tuple(switch.own_stage(stage) for stage in project.recipe)
+    for stage in recipe:
+        switch = switch.remembering(Stage.of(stage.rule.name), data)
+    by_hand = tuple(textbook_stage(stage, data) for stage in recipe)
+    return project.but(recipe=by_hand, run=None, textbook=switch.but(usual_recipe=usual))
 
 
 def with_textbook_by_default(project: Project) -> Project:
@@ -98,7 +112,8 @@ def _switched_off(project: Project) -> Project:
         own = switch.activations.get(layer.name, "")
         if SYMMETRIC_TWINS.get(own) == layer.activation:
             project = wiring.change_layer(project, layer.name, activation=own)
-    project = _with_stages(project, [switch.own_stage(stage) for stage in project.recipe])
+    own_stages = [switch.own_stage(stage) for stage in project.recipe]
+    project = _with_stages(project, list(switch.usual_recipe) or own_stages)
     return _with_data_as(project, switch, as_classes=True)
 
 

@@ -1,5 +1,6 @@
 """Backpropagation networks."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -25,6 +26,8 @@ COSTLIEST_LM_EPOCH = 4e9
 # A global search that no other rule follows has to finish the fit itself. That takes it far longer,
 # and it gets further among weights that leave the neurons unsaturated.
 SEARCH_ALONE = {"epochs": 500, "bound": 1.5}
+# Rates for plain descent on unscaled rows, by the largest number at which each does not overshoot.
+PLAIN_RATES = {3: 0.1, 6: 0.02, math.inf: 0.005}
 
 
 def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
@@ -56,6 +59,14 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
     return (stage,)
 
 
+def _plain_descent(data: Dataset) -> Recipe:
+    """Backpropagation as the textbooks work it, with a round rate that suits unscaled numbers."""
+    columns = [each for each in data.table.columns if each.is_modelled and not each.is_text]
+    largest = max((abs(each.values[~each.missing]).max(initial=0) for each in columns), default=0)
+    rate = next(rate for limit, rate in PLAIN_RATES.items() if largest <= limit)
+    return (Stage.of("traingd", lr=rate),)
+
+
 BP = Template(
     name="bp",
     is_main=True,
@@ -66,6 +77,7 @@ BP = Template(
     example=lambda: TypedFunction().generate(),
     network=partial(_network, [10]),
     recipe=suitable_recipe,
+    textbook_recipe=_plain_descent,
 )
 TEMPLATES = (
     BP,
@@ -78,5 +90,6 @@ TEMPLATES = (
         example=lambda: Spirals().generate(),
         network=partial(_network, [8, 6]),
         recipe=suitable_recipe,
+        textbook_recipe=_plain_descent,
     ),
 )

@@ -15,7 +15,7 @@ from annsim.data.sequences.noticing import as_plain_rows
 from annsim.data.split import Subset
 from annsim.network.model import Network
 from annsim.project.edits import setup
-from annsim.project.edits.textbook import with_textbook, with_textbook_again
+from annsim.project.edits.textbook import with_recipe_by_hand, with_textbook, with_textbook_again
 from annsim.project.model import needs_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
@@ -47,6 +47,8 @@ class Template:
     has_own_kind_of_data: bool = False
     is_main: bool = False  # the main template of its family, which the palette always shows
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
+    # the recipe under textbook arithmetic, where the usual one cannot be worked by hand
+    textbook_recipe: Callable[[Dataset], Recipe] | None = None
 
     def apply(self, project: Project, rule: str | None = None) -> Project:
         """An untrained project with this template's network, for the project's data if any."""
@@ -58,14 +60,17 @@ class Template:
     def rebuilt_for_textbook(
         self, project: Project, rule: str | None = None, hidden: Hidden = None
     ) -> Project:
-        """This template's project, with its sizes and rates chosen for the unscaled rows.
+        """This template's project, with its sizes, rule and rates chosen for the unscaled rows.
 
         A project without textbook arithmetic is returned as it is.
         """
         if not project.is_textbook:
             return project
         again = with_textbook(self.build(project, project.dataset, rule, hidden))
-        return again.but(textbook=project.textbook)
+        again = again.but(textbook=project.textbook and project.textbook.but(usual_recipe=()))
+        if self.textbook_recipe is None or rule is not None:
+            return again
+        return with_recipe_by_hand(again, self.textbook_recipe(project.dataset))
 
     def suited(self, data: Dataset, rule: str | None = None) -> Dataset:
         """The data as this template needs it, derived from the user's own set-up alone."""

@@ -25,6 +25,7 @@ class TextbookSwitch(Value):
     classes: tuple[str, ...] = ()  # the targets that it reads as numbers
     activations: dict[str, str] = Field(default_factory=dict)  # by output layer
     settings: dict[str, RuleSettings] = Field(default_factory=dict)  # by rule
+    usual_recipe: tuple[Stage, ...] = ()  # the template's, if it gave another to work by hand
     is_default: bool = False  # nobody chose it, so it lasts only while the samples are few
 
     def remembering(self, stage: Stage, data: Dataset) -> Self:
