@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.views.feedback.pattern_sources import from_character
+from annsim.project.lessons.catalogue import open_lesson
 from annsim.project.project import Project
 from annsim.project.runs.precompile import compile_job
 from annsim.project.templates.registry import TEMPLATES
@@ -133,3 +134,24 @@ def test_halfway_between_two_keys_the_answer_is_halfway_between_their_values(ope
     user.settle()
     values = user.project.data.targets(user.project.network.output_ranges())
     assert view.drawn.answer == pytest.approx(values[:2].mean(axis=0))
+
+
+def test_w_and_v_keep_their_places_when_a_cell_of_the_second_is_clicked(start_annsim):
+    user = start_annsim(open_lesson("connection-patterns"))
+    user.window.view_area.show_tab("weights")
+    user.settle()
+    view = user.window.view_area.views["weights"]
+    grid = view.partner.grid
+    user.click(grid.viewport(), grid.visualRect(grid.model().index(0, 2)).center())
+    user.settle()
+    assert user.document.selection.part is not None
+    assert [page.grid.table.link.delay for page in (view.pages["matrix"], view.partner)] == [0, 1]
+
+
+def test_the_input_of_a_lesson_on_feedback_can_be_slid(start_annsim):
+    user = start_annsim(open_lesson("connection-patterns"))
+    user.settle()
+    sliders = user.window.view_area.views["traces"].sliders
+    assert sliders.isEnabled()
+    sliders.changed.emit(1, 0.4)
+    assert user.project.dataset.inputs[0].tolist() == [1, 0.4, 0]

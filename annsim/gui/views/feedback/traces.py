@@ -110,7 +110,7 @@ class Traces(View):
             inputs=[_input_for(coding) for coding in data.coding.inputs],
             given=values_in_row(project, number),
             row=number,
-            is_typed=has_typed_input(project),
+            is_typed=has_typed_input(project) or project.lesson is not None,
             steps=steps,
             outputs=outputs[:, network.n_inputs :],
             neurons=neurons,

@@ -173,8 +173,17 @@ class Weights(View):
         if isinstance(selection.part, Bias):
             main = main_link(self.document.project.network, selection.part.neuron.layer)
             wanted = [main.ends] if main else []
-        if wanted and wanted[0] in self._offered:
+        if wanted and wanted[0] in self._offered and not self._is_in_partner(wanted[0]):
             self._show_link(wanted[0])
+
+    def _is_in_partner(self, ends: Ends) -> bool:
+        """Whether the second matrix shows a link. Turning to it would swap the two matrices."""
+        table = None if self.drawn is None or self.partner.isHidden() else self.drawn.partner
+        link = self.document.project.network.link(*ends)
+        if table is None or link is None:
+            return False
+        is_gathered = isinstance(table, GraphTable)
+        return link.delay == table.link.delay if is_gathered else ends == table.link.ends
 
     def _follow_hover(self) -> None:
         if self.switch.chosen == "paths":  # the highlighted paths may not have been computed
