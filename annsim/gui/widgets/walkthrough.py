@@ -68,11 +68,10 @@ class PhaseBar(QWidget):
 
     def __init__(self, walkthrough: Walkthrough, is_numbered: bool = True) -> None:
         super().__init__()
-        self._walkthrough, self._is_brief = walkthrough, False
+        self._walkthrough, self._is_numbered, self._is_brief = walkthrough, is_numbered, False
         self.buttons: list[QPushButton] = []
         for phase, title in enumerate(walkthrough.phases):
-            text = f"{phase + 1} {title}" if is_numbered else title
-            made = button(text, partial(walkthrough.go_to_phase, phase), "phase")
+            made = button(title, partial(walkthrough.go_to_phase, phase), "phase")
             made.setCheckable(True)
             made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             self.buttons.append(made)
@@ -82,7 +81,9 @@ class PhaseBar(QWidget):
 
     def fit_into(self, width: int) -> None:
         """If the numbered titles need more than `width`, show only the present phase's."""
-        self._is_brief |= self.sizeHint().width() > width
+        self._is_brief = False
+        self._follow()
+        self._is_brief = self.sizeHint().width() > width
         self._follow()
 
     def _follow(self) -> None:
@@ -91,6 +92,7 @@ class PhaseBar(QWidget):
         for phase, each in enumerate(self.buttons):
             each.setEnabled(phase in present)
             each.setChecked(moment is not None and moment.phase == phase)
-            if self._is_brief:
-                title = f" {self._walkthrough.phases[phase]}" if each.isChecked() else ""
-                each.setText(f"{phase + 1}{title}")
+            title = self._walkthrough.phases[phase]
+            if self._is_numbered:
+                is_titled = each.isChecked() or not self._is_brief
+                each.setText(f"{phase + 1} {title}" if is_titled else f"{phase + 1}")

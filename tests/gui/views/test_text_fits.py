@@ -141,3 +141,12 @@ def test_the_classes_under_a_plot_return_to_one_line_when_there_is_room(on_a_pro
         return {brushes.visualItemRect(brushes.item(place)).top() for place in range(3)}
 
     user.qtbot.waitUntil(lambda: len(lines()) == 1)
+
+
+def test_a_perceptron_s_plane_keeps_its_room_beside_the_update(on_a_projector):
+    user = on_a_projector
+    lesson = catalogue.open_lesson("perceptron-boundary")
+    user.document.open(lesson.but(views=("error", "regions")))
+    user.settle()
+    view = user.window.view_area.views["regions"]
+    assert view.panel.isVisible() and view.room().width() >= 0.44 * view.width()

@@ -49,10 +49,7 @@ NO_LINES = np.zeros((0, 2, 2))
 MARGINS = (MARGIN, 0.4, 1.0, 2.5)  # the frame widens through these until it holds a layer's lines
 INSET = 0.06  # of the data's range: how far inside the frame a line must come, to be seen well
 MOST_REPLAYED_IN_A_RUN = 5000  # samples, beyond which an update is shown only once the run stops
-PANEL_SHARES = (
-    0.44,
-    0.55,
-)  # the least and most of the view's width, for the panel that shows an update
+PANEL_SHARES = 0.44, 0.55  # the least and most of the view's width, for the panel of an update
 PANEL_ASPECT, PANEL_WIDTH = 1.4, 40  # the view must be this many heights and font sizes wide for it
 
 
@@ -243,8 +240,8 @@ class DecisionRegions(PlaneView):
         has_updates = project is not None and is_perceptron(project)
         self.panel.setVisible(has_updates and self.width() >= needed and not stays_empty)
         spare = self.width() - self.height() - self.side_width - 2 * theme.current().small
-        share = int(np.clip(spare, *np.multiply(PANEL_SHARES, self.width())))
-        self.panel.setFixedWidth(max(share, self.panel.width_for_buttons))
+        least, most = (int(share * self.width()) for share in PANEL_SHARES)
+        self.panel.take_width(min(max(spare, least), most), most)
         super().keep_in_proportion()
 
     @staticmethod

@@ -147,9 +147,11 @@ class UpdatePanel(QWidget):
         layout.setContentsMargins(MARGIN, 0, MARGIN, 0)
         self.setLayout(layout)
 
-    @property
-    def width_for_buttons(self) -> int:
-        return self.phases.sizeHint().width() + 2 * MARGIN if self.has_buttons else 0
+    def take_width(self, wanted: int, most: int) -> None:
+        """Be `wanted` wide, or up to `most` for the buttons' titles. Beyond that they go."""
+        self.phases.fit_into(most - 2 * MARGIN)
+        needed = self.phases.sizeHint().width() + 2 * MARGIN if self.has_buttons else 0
+        self.setFixedWidth(max(wanted, needed))
 
     def show_update(self, worked: WorkedUpdate | None, phase: int) -> None:
         self._worked = worked
