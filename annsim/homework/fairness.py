@@ -27,7 +27,10 @@ MOST_ALIKE = 0.5  # the share of a class for which one answer may be right
 
 UnfairKind = Literal["zero", "no_value", "random", "tied", "alike", "met_at_start", "out_of_reach"]
 SENTENCES = {
-    "zero": N_("Trivial in {count} of {all} variants: an answer of 0 is within the tolerance."),
+    "zero": N_(
+        "Trivial in {count} of {all} variants: an answer of 0 is within the tolerance. Lower the "
+        "tolerance, or ask for another number."
+    ),
     "no_value": N_("Unsolvable in {count} of {all} variants: that step has no such number."),
     "random": N_(
         "Unsolvable by hand in {count} of {all} variants: it hangs on a random order. Take the "

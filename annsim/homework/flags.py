@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from annsim.data.cells import typed_number
 from annsim.data.column import plain
 from annsim.errors import InputError
 from annsim.homework.edits import assignment_of, work_of
+from annsim.homework.numbers import readings_of
 from annsim.homework.wording import question_label
 from annsim.i18n import N_, _, listing
 from annsim.project.lessons.variants import are_same_rows, have_same_variants
@@ -86,7 +86,7 @@ def traits_of(
         used_start="" if begun_from is None else _digest(begun_from.tobytes()),
         trained=_trained_digest(variant, project) if assignment.varies_weights else "",
         exact=exact,
-        wrong={key: number for key in wrong if (number := typed_number(typed[key])) is not None},
+        wrong={key: numbers[0] for key in wrong if (numbers := readings_of(typed[key]))},
         written={
             key: _digest(text)
             for key in essays

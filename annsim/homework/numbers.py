@@ -1,6 +1,7 @@
 """Number questions: reading a quantity from the engine's own step, and judging an answer."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -103,8 +104,12 @@ def is_right(question: NumberQuestion, typed: str, steps: WorkedSteps) -> bool:
 
 
 def readings_of(typed: str) -> list[float]:
-    """The numbers that an answer can mean: 1,234 has two. A Chinese keyboard's point is 。"""
+    """The numbers that an answer can mean: 1,234 has two.
+
+    It may be written out, as in "n ≈ 0.25", and end in a full stop. A Chinese keyboard's is 。
+    """
+    result = re.split("[=＝≈]", typed)[-1].replace("。", ".").strip().removesuffix(".")
     marks: tuple[DecimalMark, ...] = ".", ","
-    found = (parse_number(typed.replace("。", "."), mark) for mark in marks)
+    found = (parse_number(result, mark) for mark in marks)
     readings = [number for number in found if number is not None]
-    return readings if "," in typed else readings[:1]
+    return readings if "," in result else readings[:1]

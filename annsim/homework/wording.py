@@ -1,5 +1,7 @@
 """Each question in words, which follow from what it is marked by."""
 
+import numpy as np
+
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
 from annsim.analysis.unit_numbering import Units
 from annsim.homework.numbers import WEIGHT_SYMBOLS
@@ -57,16 +59,16 @@ def task_text(assignment: HomeworkAssignment, question: AnyQuestion) -> str:
 
 def _number_text(units: Units, question: NumberQuestion) -> str:
     quantity = question.quantity
-    sentence = _("In step {step}, find {quantity}, to within {tolerance:g}.")
+    sentence = _("In step {step}, find {quantity}, to within {tolerance}.")
     if quantity.row is not None:
-        sentence = _("In step {step}, for row {row}, find {quantity}, to within {tolerance:g}.")
+        sentence = _("In step {step}, for row {row}, find {quantity}, to within {tolerance}.")
     return sentence.format(
         step=quantity.after_steps + 1,
         row=(quantity.row or 0) + 1,
         quantity=_(QUANTITIES[quantity.symbol]).format(
             part=_part_name(units, quantity), n=symbol("n"), a=symbol("a")
         ),
-        tolerance=question.tolerance,
+        tolerance=np.format_float_positional(question.tolerance, trim="-"),
     )
 
 

@@ -15,6 +15,7 @@ from annsim.homework.goals import goal_outcome
 from annsim.homework.lab_report import save_lab_report
 from annsim.homework.numbers import WorkedSteps, is_right, readings_of
 from annsim.homework.unfinished import unfinished_work
+from annsim.homework.wording import task_text
 from annsim.project.edits import setup
 from annsim.project.lessons import catalogue
 from annsim.project.lessons.experiments import with_lesson_start
@@ -172,7 +173,16 @@ def test_a_solution_that_the_lecturer_starts_from_is_not_given_out():
 
 @pytest.mark.parametrize(
     ("typed", "numbers"),
-    [("0。25", [0.25]), ("−1,234", [-1234, -1.234]), ("1.234", [1.234]), ("nan", [])],
+    [
+        ("0。25", [0.25]),
+        ("−1,234", [-1234, -1.234]),
+        ("1.234", [1.234]),
+        ("nan", []),
+        ("Δw = 0.1·2 ≈ 0.2", [0.2]),
+        ("0.25。", [0.25]),
+        ("n =", []),
+        ("1 2", []),
+    ],
 )
 def test_an_answer_is_read_as_its_keyboard_types_it(typed, numbers):
     assert readings_of(typed) == numbers
@@ -238,3 +248,14 @@ def test_the_lab_report_has_the_student_s_own_words_and_is_never_written_over(tm
     report.save(path)
     assert save_lab_report(work, tmp_path / "007.annsim").name == "007-2.docx"
     assert docx.Document(path).paragraphs[-1].text == "More of my own"
+
+
+def test_a_small_tolerance_is_written_as_a_decimal():
+    assignment = edits.assignment_of(catalogue.open_lesson(LAB))
+    question = assignment.questions[0].but(tolerance=1e-5)
+    assert task_text(assignment, question).endswith("to within 0.00001.")
+
+
+def test_the_hopfield_lab_shows_weights_before_a_number_is_typed():
+    weights = catalogue.open_lesson("lab-hopfield").weights.reshape(4, 4)
+    assert np.count_nonzero(weights) == 12 and np.array_equal(weights, weights.T)

@@ -80,6 +80,8 @@ class LessonPanel(Slot):
             top.insertWidget(0, chapter, 1)
             title = label(in_current_language(lesson.title), "figure", wrap=True)
             page.addLayout(column(top, title, spacing=0))
+        if lesson.assignment and lesson.summary:  # the homework's aim
+            page.addWidget(label(in_current_language(lesson.summary), "muted", wrap=True))
         for text in filter(None, (lesson_text(lesson.idea), notes)):
             page.addWidget(self._prose(text))
         if lesson.assignment and (assignment := assignment_in(self._document.project)):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QStackedWidget, QTabBar, QWidget
 
 from annsim.data.cells import cell_text, typed_number
 from annsim.errors import InputError
@@ -51,6 +51,9 @@ class MarkingDialog(dialogs.Dialog):
             table.verticalHeader().hide()
             table.cell_padding = 2 * theme.current().normal
             table.horizontalHeader().setStretchLastSection(table is self.flags)
+        self.flags.setWordWrap(True)
+        self.flags.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.flags.horizontalHeader().sectionResized.connect(self.flags.resizeRowsToContents)
         self.marks.cells.can_edit = lambda row, at: self._question_at(row, at) is not None
         self.marks.cells.typed.connect(self._type_in_table)
         self.written = WrittenAnswers()
@@ -183,6 +186,7 @@ class MarkingDialog(dialogs.Dialog):
         self._show_marks()
         self.written.show_class(marked)
         _fill(self.flags, [list(map(cell_text, cells)) for cells in gradebook.flag_rows(marked)])
+        self.flags.setColumnWidth(self.flags.cells.columnCount() - 1, 0)  # it takes what is left
         self.tabs.setTabText(2, f"{_('Flags')} ({len(marked.flags):,})")
 
     def _refuse(self, reason: str) -> None:

@@ -1,7 +1,7 @@
 """The dialog in which a lecturer turns the open project into a homework."""
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
@@ -132,6 +132,7 @@ class SettingDialog(dialogs.Dialog):
             return
         self._list_questions(len(self.assignment.questions))
         self._open_editor()
+        cast(QuestionEditor, self.editor.content).prompt.setFocus()
 
     def _remove(self) -> None:
         place, questions = self.listed.currentRow(), self.assignment.questions
