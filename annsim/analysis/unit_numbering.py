@@ -1,7 +1,8 @@
 """Converting between the engine's unit numbers and the neurons and weights on the canvas."""
 
 from annsim.data.coding import unit_names
-from annsim.engine.unit_numbering import BIAS, UnitNumbering, WeightRef
+from annsim.engine.unit_numbering import BIAS, UnitNumbering, WeightRef, unit_title
+from annsim.i18n import _
 from annsim.project.edits.neurons import Bias, Neuron, Number, Weight
 from annsim.project.project import Project
 
@@ -16,6 +17,14 @@ class Units(UnitNumbering):
     def __init__(self, project: Project) -> None:
         names = unit_names(project.data.coding.inputs) if project.data else []
         super().__init__(project.network, names)
+        self._is_users = project.stage.rule.problem.needs_data
+
+    def name(self, unit: int) -> str:
+        """A unit's name. The layers of a rule's own network follow the language."""
+        if self._is_users or unit < 0:
+            return super().name(unit)
+        layer, index = self.locate(unit)
+        return unit_title(_(layer), index)
 
     def neuron(self, unit: int) -> Neuron:
         return Neuron(*self.locate(unit))

@@ -144,6 +144,7 @@ class StripChart(QWidget):
     def _draw_axis(self, painter: QPainter, strip: SignalStrip, place: QRectF) -> None:
         colours, size = theme.current(), theme.current().small
         rounded = round_ticks(*strip.limits, min(max(int(place.height() / (1.5 * size)), 4), 6))
+        rounded = rounded if rounded.size > 1 else round_ticks(*strip.limits, 6)  # one is no scale
         labelled: list[int] = []
         for value, text in strip.ticks or [(each, signed_number(each)) for each in rounded]:
             y = round(float(_y_of(np.array(value), strip, place)))

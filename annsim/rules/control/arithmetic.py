@@ -4,7 +4,6 @@ import numpy as np
 
 from annsim.engine.learning.run import Run
 from annsim.engine.passes.plan import first_units
-from annsim.engine.unit_numbering import unit_title
 from annsim.i18n import _
 from annsim.notation import symbol
 from annsim.rules.control.adaptive_step import IS_ONE_STEP, RATE, SOFTNESS, START_GAINS
@@ -99,30 +98,20 @@ def tuner_lines(step: LoopStep, has_slope: bool) -> Lines:
         lines["G = φ(e)·Σh·z − 0.5·φ(Δu)·Σg·z"] = gradient
     rate, place = after.settings[RATE], places[row]
     lines |= {"lr/τ": rate, _("Δw = (lr/τ)·clip(G, −1, 1)"): rate * np.clip(gradient, -1, 1)}
-    name = _weight_name(step, place)
+    units = step.units
+    entries = (entry for unit in range(units.count) for entry in units.entries_of(unit))
+    entry = next(each for each in entries if each.place == place)
+    name = f"w ({units.name(entry.source)} → {units.name(entry.target)})"
     return lines | {
         _("{weight}, before").format(weight=name): before.weights[place],
         _("{weight}, after").format(weight=name): after.weights[place],
     }
 
 
-def _weight_name(step: LoopStep, place: int) -> str:
-    units = step.units
-    entries = (entry for unit in range(units.count) for entry in units.entries_of(unit))
-    entry = next(each for each in entries if each.place == place)
-
-    def name_of(unit: int) -> str:
-        if unit < 0:  # a bias
-            return units.name(unit)
-        layer, index = units.locate(unit)
-        return unit_title(_(layer), index)
-
-    return f"w ({name_of(entry.source)} → {name_of(entry.target)})"
-
-
 def drnn_lines(step: LoopStep) -> Lines:
     """The correction of the controller's weights, and the u that it then gives."""
     lr, _pole, _largest_move, middle, half = step.after.settings
+    a = symbol("a")
     now, kept_gradient = step.now, step.before.vectors[1] * (step.k > 0)
     effect, steepness = half * now[SLOPE], kept_gradient @ kept_gradient
     factor = lr * (now[OWN] - now[M]) * effect / ((1 + effect**2) * (FLATTEST + steepness))
@@ -130,12 +119,12 @@ def drnn_lines(step: LoopStep) -> Lines:
         _("q, the reference model"): now[OWN],
         "J": now[SLOPE],
         "Q = s₂·J": effect,
-        "‖∇o‖²": steepness,
-        "f = lr·(q − m)·Q / ((1 + Q²)·(10⁻⁶ + ‖∇o‖²))": factor,
-        "o": step.after.plan.a[first_units(step.units.network)[CONTROLLER.output]],
+        f"‖∇{a}‖²": steepness,
+        f"f = lr·(q − m)·Q / ((1 + Q²)·(10⁻⁶ + ‖∇{a}‖²))": factor,
+        a: step.after.plan.a[first_units(step.units.network)[CONTROLLER.output]],
         "s₁": middle,
         "s₂": half,
-        _("u(k) = clip(s₁ + s₂·{a}, −1, 1)").format(a=symbol("a")): now[U],
+        _("u(k) = clip(s₁ + s₂·{a}, −1, 1)").format(a=a): now[U],
     }
 
 

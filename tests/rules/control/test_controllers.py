@@ -166,4 +166,4 @@ def test_the_arithmetic_adds_up_to_the_step_that_is_then_taken(bench, name, sett
         assert line("Δw") == pytest.approx(line(end="after") - line(end="before"), abs=1e-12)
         assert bool(line("Δw")) == (steps == 65)
     if name == "drnn_control":
-        assert np.clip(lines["s₁"] + lines["s₂"] * lines["o"], -1, 1) == pytest.approx(u, abs=1e-12)
+        assert np.clip(lines["s₁"] + lines["s₂"] * lines["a"], -1, 1) == pytest.approx(u, abs=1e-12)

@@ -79,6 +79,10 @@ def _usage(project: Project) -> tuple[str, ...]:
         "In each call any identifier learns first, then the controller learns, and then it gives u "
         "with its new weights. Set the state's learning to 0 to keep the weights as they are."
     )
+    trained = _(
+        "It starts from the weights that its trials have left, so it acts as in the next trial, "
+        "and not as in the last."
+    )
     learns = project.stage.rule.effect is not Effect.NONE
     of_log = _(
         "Its plant was a model of a log, so that time must be the time between the log's rows."
@@ -87,6 +91,7 @@ def _usage(project: Project) -> tuple[str, ...]:
         timing.format(time=bench.sample_time, low=bench.limits[0], high=bench.limits[1]),
         *([of_log] if bench.model else []),
         rest.format(y=bench.start_output, u=bench.start_input),
+        *([trained] if learns and len(trace_of(project)) else []),
         learning if learns else _("It does not learn."),
         _("If r or y is not a finite number, it returns the last u and changes nothing."),
     )

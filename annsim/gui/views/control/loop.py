@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF, QTextOption
 
 from annsim.analysis.families.control_tables import polynomial_text
 from annsim.analysis.scores.control import trace_of
@@ -253,7 +253,9 @@ class _Diagram:
             text = QFontMetricsF(font).elidedText(
                 bench.equation or "", Qt.TextElideMode.ElideRight, room
             )
-            self._painter.drawText(inside, Align.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+            centred = QTextOption(Align.AlignCenter)
+            centred.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+            self._painter.drawText(inside, text, centred)
         named = [
             _("{change} at {time}").format(
                 change=each.title, time=in_seconds(each.step * bench.sample_time)
