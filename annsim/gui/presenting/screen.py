@@ -20,7 +20,7 @@ from annsim.gui.presenting.exhibits import (
     study_exhibit,
 )
 from annsim.gui.presenting.presentation import Presentation
-from annsim.gui.presenting.text_pages import TextPages, one_equation_to_a_line
+from annsim.gui.presenting.text_pages import OVERHANG, TextPages, one_equation_to_a_line
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
@@ -100,8 +100,9 @@ class PresentingScreen(QFrame):
     def _build_middle(self) -> QHBoxLayout:
         self.subject, self.companion = Showcase(self._document), Showcase(self._document)
         self.heading, self.text = label(look="strong", wrap=True), TextPages()
-        words = column(self.heading, self.text, spacing=8)
-        words.setContentsMargins(8, 4, 4, 0)
+        self.heading.setIndent(OVERHANG)
+        words = column(self.heading, self.text, spacing=8 - OVERHANG)
+        words.setContentsMargins(8 - OVERHANG, 4, 4 - OVERHANG, 0)
         words.setStretchFactor(self.text, 1)
         above = boxed(words)
         above.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

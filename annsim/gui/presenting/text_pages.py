@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from annsim.gui.widgets.basic import label
 from annsim.gui.widgets.markdown import MarkdownView
 
+OVERHANG = 3  # pixels kept round the text, since the hook of a J reaches back
 _FORMULA_ALONE = re.compile(r"^\$([^$\n]+)\$$", re.MULTILINE)
 _BETWEEN_EQUATIONS = re.compile(r",?\s*\\q?quad\s*")
 
@@ -43,6 +44,7 @@ class TextPages(QWidget):
         self.prose, self.page, self._breaks = prose, 0, [0, 0]
         if prose is not None:
             prose.setParent(self._window)
+            prose.document().setDocumentMargin(OVERHANG)
             prose.document().documentLayout().documentSizeChanged.connect(self._lay_out)
             prose.show()
             self._fit_width()

@@ -137,6 +137,9 @@ class FeatureMapView(View):
         caption = caption.format(epoch=epoch, error=short_number(distances[0].mean()), torn=torn)
         return FeatureMapPicture(layer, lattice, pages, names, caption)
 
+    def prepare_for_presenting(self) -> None:
+        self.caption.hide()  # the slide's heading has the epoch and the error
+
     def draw(self, picture: FeatureMapPicture) -> None:
         self.switch.offer({name: _(PAGES[name]) for name in picture.pages})
         self.planes.offer(page_titles(len(picture.pages["components"]), PLANES_AT_ONCE))

@@ -87,7 +87,7 @@ class Cooling(PlotView):
         epochs, temperatures = curves.get("T", nothing)
         hottest = temperatures.max(initial=0) or 1.0
         curves["T"] = epochs, low + span * temperatures / hottest
-        ticks = round_ticks(0, hottest, 5)
+        ticks = round_ticks(0, hottest, 5) if energies.size else np.zeros(0)
         labels = [(low + span * tick / hottest, f"{tick:.3g}") for tick in ticks]
         self._right.setTicks([labels])
         self._right.fit_width_to(text for _height, text in labels)
