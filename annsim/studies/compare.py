@@ -14,6 +14,7 @@ from annsim.project.compared_models import table_data
 from annsim.project.edits import setup
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
+from annsim.project.templates.global_search import SEARCH_BOUND
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.model_table import LINEAR, ModelTable
 from annsim.project.values.recipe import Stage, recipe_name
@@ -33,7 +34,6 @@ from annsim.studies.runner.summaries import Spread
 from annsim.studies.runner.variants import expanded, with_value
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
-SEARCH_BOUND = 1.0  # on the start weights; larger ones saturate the neurons before training begins
 
 
 def plan(project: Project, spec: Compare) -> StudyPlan:

@@ -74,3 +74,10 @@ def test_the_answer_has_the_interval_that_predict_gives(plane):
 def test_a_sum_that_cannot_hold_is_refused(plane, text, cause):
     with pytest.raises(annsim.InputError, match=cause):
         annsim.study(plane, "optimise", sum=text)
+
+
+def test_every_curve_through_the_best_point_shows_its_interval(plane):
+    results = annsim.study(plane, "optimise").results
+    predicted = results.records()[0]
+    marks = {(*chart.series[1].below, *chart.series[1].above) for chart in results.charts}
+    assert marks == {(predicted["low"], predicted["high"])}

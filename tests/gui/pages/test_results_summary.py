@@ -19,6 +19,7 @@ from annsim.gui.pages.results.page import TABS
 from annsim.gui.pages.results.sequences.plant_summary import PlantSummary
 from annsim.gui.plots.figure import FigureFormat, render_figure
 from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.window.page_stack import first_page
 from annsim.project.compared_models import model_in_use
 from annsim.project.edits.class_weights import threshold_of
 from annsim.project.edits.rows import change_row
@@ -52,6 +53,10 @@ def held_up(user):
 
 def clipboard_rows():
     return [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+
+
+def test_a_fitted_project_opens_on_its_results():
+    assert (first_page(unfitted()), first_page(fitted())) == ("data", "results")
 
 
 def test_one_button_fits_in_one_undo_step_and_train_repeats_it(start_annsim):

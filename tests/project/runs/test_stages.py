@@ -84,7 +84,7 @@ def test_the_stages_share_one_error_measure():
 
     assert measures(staged("ga", "trainlm", perf="sse")) == {"sse"}
     classes = TEMPLATES["ga-bp"].apply(Project(data=Circles().generate()))
-    assert measures(classes) == {"crossentropy"}
+    assert measures(classes) == {"crossentropy"} and classes.recipe[0].rule.bound == 1
     assert measures(setup.with_rule(classes, "trainlm", 1)) == {"mse"}
 
 
