@@ -137,6 +137,7 @@ def apply(theme: Theme) -> None:
     palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(theme.muted))
     sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
     rules = sheet.substitute(asdict(theme), icons=resource("icons").as_posix())
+    application.setStyleSheet("")  # replacing one sheet by another is much slower
     application.setFont(font(theme.normal))
     application.setPalette(palette)
     application.setStyleSheet(rules)
