@@ -8,6 +8,7 @@ from annsim.cli.matlab import network_reports
 from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
 from annsim.cli.printing import print_json, print_table
 from annsim.cli.table_options import NO_TABLE_OPTIONS, TableOptions, check_lines
+from annsim.data.missing_notes import gap_counts
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 
@@ -69,7 +70,7 @@ def _inspect_table(
     source = DataFile.open(data)
     found = read(source, reading.reading())
     table = set_up(found.table, **vars(table_options))
-    notes, checks = [*table.notes, *table.gaps()], find_checks(table)
+    notes, checks = [*table.notes, *gap_counts(table)], find_checks(table)
     columns = []
     for column in table.columns:
         present = column.values[~column.missing]

@@ -10,6 +10,7 @@ from pydantic import model_validator
 
 from annsim.data.coding import ClassCoding, Coding, Scaling
 from annsim.data.groups import row_groups
+from annsim.data.missing_notes import gap_counts
 from annsim.data.sequences.seasons import with_seasons_measured
 from annsim.data.setup import Adaptation
 from annsim.data.split import Split, Subset
@@ -211,7 +212,7 @@ class Dataset(Value):
 
     def summary(self) -> list[str]:
         """Lines that count the samples, inputs and targets, and what was left out or filled in."""
-        return [self.table.summary(int(self.usable.sum())), *self.table.gaps()]
+        return [self.table.summary(int(self.usable.sum())), *gap_counts(self.table)]
 
     def without_rows(self) -> Self:
         """This data set with no rows. It keeps the coding and the steps that a prediction needs."""

@@ -288,37 +288,14 @@ class Table(Value):
     @property
     def complete(self) -> np.ndarray:
         """True for the rows that have every target and past value."""
-        return self._complete_in([*self.outputs, *compress(self.inputs, self.needs_past)])
+        return self.complete_in([*self.outputs, *compress(self.inputs, self.needs_past)])
 
-    def _complete_in(self, columns: Iterable[Column]) -> np.ndarray:
+    def complete_in(self, columns: Iterable[Column]) -> np.ndarray:
+        """True for the rows that have a value in each of these columns."""
         complete = np.ones(self.n_rows, bool)
         for column in columns:
             complete &= ~column.missing
         return complete
-
-    def gaps(self) -> list[str]:
-        """Sentences that count the rows that are left out and the inputs that are filled in."""
-        usable, sentences = self.usable, []
-        has_targets, included = self._complete_in(self.targets), ~self.excluded
-        if n_excluded := int(self.excluded.sum()):
-            sentences.append(_("Rows excluded by a step: {count:,}").format(count=n_excluded))
-        if n_history := int((included & has_targets & ~usable).sum()):
-            sentences.append(_("Rows used only as history: {count:,}").format(count=n_history))
-        if n_left_out := int((included & ~has_targets).sum()):
-            sentences.append(_("Rows left out, with no target: {count:,}").format(count=n_left_out))
-        given = [each for each, tap in zip(self.inputs, self.taps, strict=True) if not tap.lag]
-        if n_filled := sum(int(column.missing[usable].sum()) for column in given):
-            sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
-        if self.is_sequence and (n_bridged := self._count_bridged()):
-            sentence = _("Missing steps filled in from their neighbours: {count:,}")
-            sentences.append(sentence.format(count=n_bridged))
-        return sentences
-
-    def _count_bridged(self) -> int:
-        is_bridged = np.zeros(self.timeline.n_slots, bool)
-        for values in (self.signals[column.name].values for column in self.sources):
-            is_bridged |= np.isnan(values) & ~np.isnan(self.timeline.bridged(values)[0])
-        return int(is_bridged.sum())
 
     def title_of(self, name: str) -> str:
         """The title of the column or lagged input with this name, or the name if there is none."""

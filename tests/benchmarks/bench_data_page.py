@@ -1,23 +1,14 @@
-"""The Data page at a million cells: how long each action takes, and the window's longest pause.
-
-It uses the display if there is one, and draws offscreen otherwise.
-"""
-
-import os
-import sys
-import time
+"""The Data page at a million cells: how long each action takes, and the window's longest pause."""
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
 
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.table import Table
-from annsim.gui.application import configure
 from annsim.gui.pages.data.row_order import RowOrder
-from annsim.gui.window.main_window import MainWindow
 from annsim.project.project import Project
+from tests.benchmarks.waiting import shown_window, timed
 
 SHAPES = (100, 10), (500_000, 2), (100_000, 10), (1000, 1000), (100, 10_000)
 
@@ -27,23 +18,6 @@ def project_of(n_rows, n_columns):
     columns = tuple(Column(name=f"c{i}", values=each) for i, each in enumerate(values))
     table = Table(columns=columns, read_rows=(0, n_rows)).with_roles([columns[-1].name])
     return Project(data=Dataset.prepare(table))
-
-
-def timed(window, action):
-    """The milliseconds until all of an action's jobs are done, and those of the longest pause."""
-    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-
-    def tick():
-        ticks.append(time.perf_counter())
-        if len(ticks) > 3 and not window.document.jobs.pending:
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    action()
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return 1000 * (ticks[-1] - ticks[0]), 1000 * np.diff(ticks).max()
 
 
 def actions_of(window, project):
@@ -60,16 +34,12 @@ def actions_of(window, project):
 
 
 def main():
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    configure(QApplication([]))
-    window = MainWindow()
-    window.resize(1366, 768)
-    window.show()
-    window.show_page("data")
-    print("Milliseconds until done, with the checks (and the window's longest pause)")
-    for shape in SHAPES:
-        actions = actions_of(window, project_of(*shape))
-        times = ("{} {:.0f} ({:.0f})".format(name, *timed(window, act)) for name, act in actions)
-        print("{:,} × {:,}:".format(*shape), ", ".join(times))
-    window.close_without_asking()
+    print("Processor seconds until done, with the checks (and the window's longest pause in ms)")
+    with shown_window() as window:
+        window.show_page("data")
+        for shape in SHAPES:
+            actions = actions_of(window, project_of(*shape))
+            times = (
+                "{} {:.2f} ({:.0f})".format(name, *timed(window, act)) for name, act in actions
+            )
+            print("{:,} × {:,}:".format(*shape), ", ".join(times))

@@ -12,6 +12,7 @@ import xlsxwriter
 
 from annsim.data.cells import parse_number
 from annsim.data.dataset import Dataset
+from annsim.data.missing_notes import gap_counts
 from annsim.data.parsing import read_column
 from annsim.data.readers import read as reader
 from annsim.data.readers.read import as_table, read_table
@@ -370,7 +371,7 @@ def test_the_target_is_guessed_from_the_names(tmp_path, names, targets):
 
 def test_filled_inputs_and_left_out_rows_are_counted(tmp_path):
     table = read(tmp_path, "a,b,y\n1,,2\n?,4,\n3,NA,5\n2,2,2\n")
-    assert [sentence[-3:] for sentence in table.gaps()] == [": 1", ": 2"]
+    assert [sentence[-3:] for sentence in gap_counts(table)] == [": 1", ": 2"]
 
 
 def test_text_that_we_write_is_no_formula_and_reads_back_the_same(tmp_path):

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QScrollArea, QW
 from annsim.analysis.model.equation import model_equation
 from annsim.data.adapting import adapted, as_set_up, own_setup
 from annsim.data.dataset import Dataset
+from annsim.data.missing_notes import gap_counts
 from annsim.data.sequences.lags import (
     parse_steps,
     steps_text,
@@ -217,7 +218,7 @@ class LagDialog(Dialog):
         counts = table.summary(int(table.usable.sum()))
         if self.automatic.isChecked():
             notes.append(_("Fit my data tries other lags too, and keeps the best."))
-        self.summary.setText("\n".join([counts, *table.gaps(), *notes]))
+        self.summary.setText("\n".join([counts, *gap_counts(table), *notes]))
         self.problem.setText(reason or ("" if table.taps else _("Choose at least one lag.")))
         self.accept_button.setEnabled(not self.problem.text())
 

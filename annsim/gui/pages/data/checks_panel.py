@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QLayout, QPushButton, QWidget
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.checks.remedies import table_with_remedy, with_check_kept, with_remedy
 from annsim.data.dataset import Dataset
+from annsim.data.missing_notes import gap_counts
 from annsim.formatting import without_options
 from annsim.gui.dialogs.data.commands import DataCommands
 from annsim.gui.pages.data.findings import Findings
@@ -166,7 +167,10 @@ class ChecksPanel(QWidget):
 
     def _notes(self, data: Dataset, can_read: bool) -> QWidget:
         table, editor = data.table, self._data.editor
-        notes = [*table.gaps(), *(without_options(reworded(n)) for n in table.notes[:MOST_NOTES])]
+        notes = [
+            *gap_counts(table),
+            *(without_options(reworded(n)) for n in table.notes[:MOST_NOTES]),
+        ]
         if data.adaptation is not None:
             notes.insert(0, overruling_sentence(self._data.document.project))
         layout = column(*(wrapped(note, "caption") for note in notes), spacing=4)
