@@ -18,6 +18,7 @@ from annsim.gui.widgets.basic import new_menu
 from annsim.homework import edits
 from annsim.homework.unfinished import unfinished_work
 from annsim.i18n import N_, _
+from annsim.project.project import Project
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
@@ -56,10 +57,11 @@ def _offer_figures(window: "MainWindow") -> None:
 
 
 def _record(window: "MainWindow", figure: Figure) -> None:
-    png = base64.b64encode(render_figure(figure, RECORDED)()).decode()
-    window.document.edit(
-        _("Record a figure"), partial(edits.with_record, title=figure.name, png=png)
-    )
+    def with_figure(project: Project) -> Project:
+        png = base64.b64encode(render_figure(figure, RECORDED)()).decode()
+        return edits.with_record(project, figure.name, png)
+
+    window.document.edit(_("Record a figure"), with_figure)
 
 
 def _hand_in(window: "MainWindow") -> None:

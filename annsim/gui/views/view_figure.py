@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import shiboken6
 from PySide6.QtCore import QEvent, QPoint, QSize
 from PySide6.QtGui import QPainter, QRegion
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QWidget
 
+from annsim.errors import InputError
 from annsim.gui.plots.figure import LEAST_SIZE, Figure
 from annsim.gui.plots.plot import Plot
 from annsim.gui.views.base import View
@@ -15,6 +17,8 @@ from annsim.i18n import _
 
 def figure_of_view(view: View) -> Figure:
     def paint(painter: QPainter, size: QSize) -> None:
+        if not shiboken6.isValid(view):  # a project has arrived behind the menu or the dialog
+            raise InputError(_("That view has closed, so it gives no picture."))
         with _in_export_mode(view, size):
             view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 

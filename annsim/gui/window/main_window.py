@@ -232,6 +232,7 @@ class MainWindow(QMainWindow):
         self.show_page(page)
         if at_start:
             self.show_start_page()
+        self._central.show()  # at once, as a page follows the project only while it is visible
         self.follow()
 
     def show_start_page(self) -> None:

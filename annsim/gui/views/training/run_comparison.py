@@ -113,6 +113,7 @@ class RunComparison(QWidget):
         self.table.picked.connect(self._draw)
         self.table.picked.connect(self.picked)
         self.copier = button(_("Copy picture"), self._copy, "small")
+        self.copier.setEnabled(False)  # until there is a curve
         self.table_copier = button(_("Copy table"), self.table.copy_all, "small")
         controls = self.series, self.axis, self.copier, self.table_copier
         layout = column(row(self._caption, None, *controls))
