@@ -45,7 +45,8 @@ MOST_SQUARED_INPUTS = 30
 MOST_INLINE = 4  # inputs, with which a neuron's sum is still written inside the formula
 NEGLIGIBLE = 1e-12  # a term that is never more than this share of the largest is only rounding
 CHECKED_ROWS = 200  # of the training rows, and as many again from anywhere in their range
-_OPERATOR, _BRACKETED = re.compile(r"[-+−×÷*/^·]"), re.compile(r"\([^()]*\)|^\[.*\]$")
+_OPERATOR = re.compile(r"[-+−×÷*/^·]")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 @dataclass(frozen=True)
@@ -289,6 +290,11 @@ def _remarks(data: Dataset, digits: int) -> list[str]:
     return [*sentences, rounded.format(digits=digits)]
 
 
+def _is_condition(name: str) -> bool:
+    """Whether a name is one [condition] or P(condition), and not a formula such as [a b] + c."""
+    return name.startswith(("[", "P(")) and _BRACKETED.sub("", name, count=1) in ("", "P")
+
+
 class _NamedText(Text):
     """Plain text in which each value has a name. One that could be misread is put in quotes."""
 
@@ -298,7 +304,7 @@ class _NamedText(Text):
 
     def symbol(self, name: str, unit: int) -> str:
         text = one_line(self._names[name][unit])
-        is_clear = text.isidentifier() or text.startswith(("[", "P("))
+        is_clear = text.isidentifier() or _is_condition(text)
         return text if is_clear else f'"{text}"'
 
 

@@ -103,6 +103,13 @@ def test_a_name_that_reads_as_a_sum_is_multiplied_and_squared_as_a_whole():
     assert r"\cdot \text{u(k-1)}" in latex
 
 
+def test_a_formula_of_bracketed_names_is_not_taken_for_a_condition():
+    more = [column("[dry mass] + [wet mass]", DOSE)]
+    equation = raw_equation(trained("ridge", data_of(RANDOM.random((80, 3)), CURVE, more=more)))
+    assert '* "[dry mass] + [wet mass]"' in equation.lines[0]
+    assert r"\cdot (\text{" in equation.latex
+
+
 @pytest.mark.parametrize("hidden", [[3, 3], [40]])
 def test_a_deep_or_wide_network_has_no_short_formula(hidden):
     assert raw_equation(project_for(data_of(YEAR[:, None], CURVE), hidden)) is None

@@ -15,10 +15,12 @@ from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.data.table import Table
 from annsim.gui.pages.data import step_dialogs
+from annsim.gui.pages.data.findings import Findings
 from annsim.gui.state.data_changes import is_large
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.gui.dialogs.test_tables import click_cell, type_cells
+from tests.support import dataset
 
 SHIFT, TOOLTIP = Qt.KeyboardModifier.ShiftModifier, Qt.ItemDataRole.ToolTipRole
 MIXES = "<b>sand</b>,kind,y\n1,soft,2\n2,hard,5\n4,soft,8\n3,hard,7\n5,soft,10\n2.5,hard,6\n"
@@ -440,3 +442,9 @@ def test_what_the_reader_said_follows_a_change_of_language(cubes):
         assert "已忽略" in words and "ignored" not in words and "line" not in words
     finally:
         cubes.window.use_language("en")
+
+
+def test_repeats_that_are_too_few_for_a_check_are_still_counted():
+    x = np.random.default_rng(0).uniform(size=(100, 2))
+    x[95:] = x[:5]
+    assert Findings.of(dataset(x, x[:, :1] ** 2 + np.sin(9 * x[:, 1:]))).n_stray_repeats == 5

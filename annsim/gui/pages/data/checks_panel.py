@@ -104,7 +104,7 @@ class ChecksPanel(QWidget):
         self._is_current, n_open = True, len(found.open_checks)
         self.count.setText(_("{count:,} to look at").format(count=n_open) if n_open else "")
         can_read = self._data.reading_at_hand() is not None
-        self.notes.hold(self._notes(data, can_read))
+        self.notes.hold(self._notes(data, found, can_read))
         if self._shown == (shown := (found.checks, can_read, not data.table.n_rows)):
             return
         self._shown = shown
@@ -165,12 +165,15 @@ class ChecksPanel(QWidget):
             _("Keep"), lambda old: old.but(data=with_check_kept(old.dataset, check))
         )
 
-    def _notes(self, data: Dataset, can_read: bool) -> QWidget:
+    def _notes(self, data: Dataset, found: Findings, can_read: bool) -> QWidget:
         table, editor = data.table, self._data.editor
         notes = [
             *gap_counts(table),
             *(without_options(reworded(n)) for n in table.notes[:MOST_NOTES]),
         ]
+        if found.n_stray_repeats:
+            note = _("Rows that repeat another's inputs, and are held out with it: {count:,}")
+            notes.insert(0, note.format(count=found.n_stray_repeats))
         if data.adaptation is not None:
             notes.insert(0, overruling_sentence(self._data.document.project))
         layout = column(*(wrapped(note, "caption") for note in notes), spacing=4)

@@ -27,6 +27,7 @@ class Findings:
     checks: list[Check] = field(default_factory=list)
     groups: np.ndarray | None = None  # of each row, if any rows are held out together
     n_groups: int = 0
+    n_stray_repeats: int = 0  # rows that repeat another's inputs, if too few for a check
     cells: dict[str, dict[int, int]] = field(default_factory=dict)  # by column, and then by row
     columns: dict[str, int] = field(default_factory=dict)
     rows: dict[int, int] = field(default_factory=dict)  # with any marked cell, or marked whole
@@ -39,6 +40,8 @@ class Findings:
         is_grouped = any(column.role == "group" for column in data.table.columns)
         if is_grouped or n_groups < MOST_RUNS_PER_ROW * data.usable.sum():
             found.groups, found.n_groups = data.groups, n_groups
+        if not is_grouped and all(check.kind != "repeats" for check in found.checks):
+            found.n_stray_repeats = int(data.usable.sum()) - n_groups
         for number, check in reversed(list(enumerate(found.open_checks, 1))):
             found.rows |= dict.fromkeys(check.rows, number)
             for name in columns_at_fault(check, data.table):
