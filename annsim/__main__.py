@@ -1,5 +1,6 @@
 """Where the program starts, as `annsim` or as `python -m annsim`."""
 
+import os
 import signal
 import sys
 
@@ -7,6 +8,8 @@ from annsim.interrupts import INTERRUPTED, SafeInterrupts, exit_interrupted, han
 
 
 def main() -> None:
+    # annsim shares its work among the cores itself, so OpenBLAS's threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         handle_end_signals(signal.default_int_handler)
         with SafeInterrupts():

@@ -17,6 +17,7 @@ from annsim.data.checks.warning import warn_of
 from annsim.data.readers import read
 from annsim.data.readers.read import as_table
 from annsim.data.table import Table
+from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.files import stamp_of
 from annsim.i18n import _, listing, paragraph_of
@@ -173,10 +174,11 @@ def checks(data: Any, target: Any = (), **options: Any) -> list[dict[str, Any]]:
 
     Each is a dictionary like those of `annsim inspect --json`.
     """
-    if isinstance(data, Project):
-        found = find_checks(data.dataset.table, data.dataset.split)
-    else:
-        found = find_checks(set_up(data, target, **options))
+    with blas_threads():
+        if isinstance(data, Project):
+            found = find_checks(data.dataset.table, data.dataset.split)
+        else:
+            found = find_checks(set_up(data, target, **options))
     return [check.as_json() for check in found]
 
 

@@ -126,11 +126,15 @@ def plant(window, size):
 
 def control(window, size):
     """A bench of 600 steps, with dead time."""
+
+    def run(name):
+        annsim.control("bench.json", name).save("model.annsim", force=True)
+
     job_files.write_bench("bench.json", int(600 * size))
     yield Step("Open and tune", window=partial(window.files.open, Path("bench.json")))
     for name in ("pid", "bp_pid", "predictive"):
         running = f"control bench.json --controller {name} -o model.annsim"
-        yield Step(f"Tune and run {name}", partial(annsim.control, "bench.json", name), running)
+        yield Step(f"Tune and run {name}", partial(run, name), running)
     yield Step("Run", window=window.commands["train"].trigger)
     yield Step("Results page", window=partial(window.show_page, "results"))
     yield from exporting(window, ".docx")
@@ -163,8 +167,12 @@ def matlab(window, size):
         window=partial(window.data.open_data, Path("net.mat")),
     )
     (dialog,) = (each for each in window.findChildren(QDialog) if each.isVisible())
-    importing = partial(annsim.import_matlab, "net.mat", data="P,T")
-    yield Step("Import", importing, "import net.mat --data P,T -o model.annsim", dialog.accept)
+    yield Step(
+        "Import",
+        lambda: annsim.import_matlab("net.mat", data="P,T").save("model.annsim"),
+        "import net.mat --data P,T -o model.annsim",
+        dialog.accept,
+    )
     yield from predicting(window)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from annsim.engine.blas_threads import blas_threads
 from annsim.gui.application import configure
 from annsim.gui.window.main_window import MainWindow
 from tests.benchmarks.usual import processor_seconds
@@ -56,4 +57,5 @@ def timed(window, action):
         timer.stop()
 
     timer.timeout.connect(tick)
-    return processor_seconds(act_and_wait), 1000 * np.diff(ticks).max()
+    with blas_threads():  # as in the real program
+        return processor_seconds(act_and_wait), 1000 * np.diff(ticks).max()

@@ -18,6 +18,7 @@ from annsim.data.label_roles import with_labels_only
 from annsim.data.sequences.lags import with_usual_lags
 from annsim.data.split import Split
 from annsim.data.table import Table
+from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.interrupts import SafeInterrupts
@@ -77,7 +78,9 @@ def fit(
             project, remarks = applied.project, applied.remarks()
         table = project.dataset.table
         notes = () if isinstance(data, Table) else table.notes
-        warn_of(find_checks(table, project.dataset.split), (*notes, *remarks))
+        with blas_threads():
+            checks = find_checks(table, project.dataset.split)
+        warn_of(checks, (*notes, *remarks))
         if not is_open:
             project = train(project, on_progress)
             return with_own_model(project, executor=executor) if cross_validate else project
