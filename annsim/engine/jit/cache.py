@@ -42,6 +42,16 @@ def _fingerprint(own_folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def digest_of(value: Any) -> str:
+    """A short hash of a value, which is the same in every process."""
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
+
+
+def symbol_for(module: str, name: str, argument_types: tuple[Any, ...]) -> str:
+    """The name by which cached code finds a kernel. numba's own differs between processes."""
+    return f"annsim_{name}_{digest_of((module, name, argument_types))}"
+
+
 def _places(folder: Path, name: str) -> tuple[Path, Path]:
     """Where a file may be: in a cache folder, or in the same folder of the shipped kernels."""
     return folder / name, target.SHIPPED / folder.name / name

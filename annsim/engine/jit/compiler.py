@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from annsim.engine.jit.cache import CacheLocator, cache_folder, is_writable
+from annsim.engine.jit.optional import Feature, type_for_callers
 from annsim.engine.jit.target import is_patched, load_numba
 from annsim.interrupts import SafeInterrupts
 
@@ -65,6 +66,7 @@ class Kernel:
         self.targetoptions = options  # numba reads this and `py_func` to inline a callee
         self._is_long, self._is_large = is_long, is_large
         self._dispatcher: Any = None
+        self.feature: Feature | None = None  # of an `optional_kernel`
 
     @property
     def dispatcher(self) -> Any:
@@ -99,8 +101,10 @@ class Kernel:
                 listeners.cache_lock(folder.parent).dispatchers.add(dispatcher)
         return dispatcher
 
-    @property
+    @cached_property
     def _numba_type_(self) -> Any:
+        if self.feature and is_patched():
+            return type_for_callers(self.py_func)
         return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
@@ -180,7 +184,18 @@ def kernel(function: Function) -> Function:
 
 def large_kernel(function: Function) -> Function:
     """Compile a function that has much code and many callers, which then share one copy of it."""
-    return _declare(function, is_large=True)
+    return _declare(function, is_large=True, no_cfunc_wrapper=True)
+
+
+def optional_kernel(feature: Feature) -> Callable[[Function], Function]:
+    """Compile a function that only a network with some feature reaches; see `optional.py`."""
+
+    def declare(function: Function) -> Function:
+        declared = _declare(function)
+        cast(Kernel, declared).feature = feature
+        return declared
+
+    return declare
 
 
 def inline_kernel(function: Function) -> Function:

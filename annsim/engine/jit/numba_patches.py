@@ -6,16 +6,15 @@ They use private parts of numba, so they are applied only to the versions in
 
 import copy
 import functools
-import hashlib
 import importlib
 import pickle
 from pathlib import Path
 from typing import Any
 
 import llvmlite.binding
-from numba.core import serialize
+from numba.core import serialize, sigutils
 
-from annsim.engine.jit.cache import keep, kept
+from annsim.engine.jit.cache import digest_of, keep, kept, symbol_for
 
 
 def adapt(dispatcher: Any, *, is_large: bool, is_cached: bool) -> None:
@@ -23,10 +22,13 @@ def adapt(dispatcher: Any, *, is_large: bool, is_cached: bool) -> None:
     add_overload = dispatcher.add_overload
 
     def on_compiled(result: Any) -> None:
-        add_overload(result)
-        # These functions load the large kernels that this kernel calls. numba passes them on from
-        # callee to caller, but not if the callee came from the cache.
+        # These functions load the large and optional kernels that this kernel calls. numba passes
+        # them on from callee to caller, but not if the callee came from the cache.
         result.library._reload_init.update(result.reload_init)
+        if is_cached:  # and so not merged: once it is added, any thread may call it
+            for load in result.library._reload_init:
+                load()
+        add_overload(result)
         if is_large:
             _call_by_name(dispatcher.py_func, result)
 
@@ -38,19 +40,14 @@ def adapt(dispatcher: Any, *, is_large: bool, is_cached: bool) -> None:
         _keep_source_packed(cache._impl)
 
 
-def _digest(value: Any) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
-
-
 def _call_by_name(function: Any, result: Any) -> None:
     """Make later callers reach a large kernel by name, as they reach a routine of BLAS.
 
     numba would copy the kernel into each caller and compile it there again. With the passes inside
     every rule, that would be most of the time spent compiling, and most of the machine code.
     """
-    # numba's own name has a serial number in it, which differs from one process to the next.
     identity = function.__module__, function.__name__, tuple(result.signature.args)
-    name = f"annsim_{function.__name__}_{_digest(identity)}"
+    name = symbol_for(*identity)
     address = result.library.get_pointer_to_function(result.fndesc.mangled_name)
     llvmlite.binding.add_symbol(name, address)
 
@@ -93,15 +90,24 @@ class _FilesByKey:
         self._folder, self._kernel_name = folder, kernel_name
 
     def _name(self, key: Any) -> str:
-        return f"{self._kernel_name}.{_digest(key)}.kernel"
+        return f"{self._kernel_name}.{digest_of(key)}.kernel"
 
     def load(self, key: Any) -> Any:
+        key = _without_return_type(key)
         content = kept(self._folder, self._name(key))
         saved_key, machine_code = pickle.loads(content) if content else (None, None)
         return machine_code if saved_key == key else None
 
     def save(self, key: Any, machine_code: Any) -> None:
+        key = _without_return_type(key)
         keep(self._folder, self._name(key), serialize.dumps((key, machine_code)))
+
+
+def _without_return_type(key: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A key that is the same whether a kernel is first called directly or through a pointer."""
+    signature, *rest = key
+    argument_types, _return_type = sigutils.normalize_signature(signature)
+    return tuple(argument_types), *rest
 
 
 def _keep_source_packed(cache: Any) -> None:

@@ -39,7 +39,8 @@ def processor() -> tuple[str, str]:
 
     features = llvmlite.binding.get_host_cpu_features()
     can_run_shipped = SHIPPED.is_dir() and all(features.get(name) for name in SHIPPED_NEEDS)
-    if can_run_shipped and "NUMBA_CPU_NAME" not in os.environ:
+    # A child process inherits the name, but Windows drops a variable that is empty.
+    if can_run_shipped and os.environ.get("NUMBA_CPU_NAME", SHIPPED_FOR) == SHIPPED_FOR:
         os.environ.update(NUMBA_CPU_NAME=SHIPPED_FOR, NUMBA_CPU_FEATURES="")
     name = os.environ.get("NUMBA_CPU_NAME", llvmlite.binding.get_host_cpu_name())
     return name, os.environ.get("NUMBA_CPU_FEATURES", features.flatten())

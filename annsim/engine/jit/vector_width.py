@@ -8,7 +8,8 @@ the remainder. Like `numba_patches.py`, this is used only on tested versions of 
 from typing import Any, ClassVar
 
 import llvmlite.binding
-from numba.core.compiler import Compiler
+
+from annsim.engine.jit.short_pipeline import ShortPipeline
 
 AUTOMATIC = 0
 _settings = [AUTOMATIC]  # a stack of settings, as compiling a kernel also compiles its callees
@@ -18,7 +19,7 @@ def _apply_setting() -> None:
     llvmlite.binding.set_option("annsim", f"-force-vector-interleave={_settings[-1]}")
 
 
-class OneVector(Compiler):
+class OneVector(ShortPipeline):
     """A numba compiler whose loops take one vector in each iteration."""
 
     vectors_per_iteration: ClassVar = 1

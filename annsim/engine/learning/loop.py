@@ -14,6 +14,7 @@ from annsim.engine.jit.compiler import (
     Vector,
     inline_kernel,
     kernel,
+    large_kernel,
     passed_by_address,
     type_of,
 )
@@ -104,7 +105,7 @@ def _compared_with_goal(run: Run, monitor: Monitor) -> float:
     return run.progress[0].error if tally.goal_on == Accuracy.perf else tally.accuracy
 
 
-@kernel
+@large_kernel
 def close_epoch(run: Run, monitor: Monitor) -> bool:
     """Validate and record the epoch that has just been assessed. False if the run has diverged."""
     progress, tally = run.progress[0], monitor.tally[0]
@@ -144,7 +145,7 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
     return True
 
 
-@kernel
+@inline_kernel
 def reason_to_stop(run: Run, monitor: Monitor) -> int:
     """The `Reason` of the first stop rule that holds, or `paused` if none does.
 

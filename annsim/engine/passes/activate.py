@@ -10,10 +10,11 @@ from annsim.engine.jit.compiler import (
     Record,
     Vector,
     inline_kernel,
-    kernel,
     large_kernel,
     native,
+    optional_kernel,
 )
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.engine.maths.exp_log import exp, logistic, tanh
 from annsim.network.activations import ActivationForm
@@ -75,7 +76,7 @@ def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
         )
 
 
-@kernel
+@optional_kernel(Feature.SOFTMAX)
 def _softmax(n: Matrix, a: Matrix) -> None:
     """a = softmax(n), for each sample's column.
 

@@ -5,7 +5,14 @@ whose match |I∧w|/|I| reaches the vigilance ρ, the one with the highest n out
 none, all output 0.
 """
 
-from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel, native
+from annsim.engine.jit.compiler import (
+    Record,
+    Vector,
+    inline_kernel,
+    native,
+    optional_kernel,
+)
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import fill
 from annsim.engine.passes.plan import Plan
 from annsim.network.model import ALPHA, VIGILANCE
@@ -23,7 +30,7 @@ def resonates(overlap: float, whole: float, vigilance: float) -> bool:
     return vigilance > 0.0 and overlap > 0.0 and overlap >= (vigilance - ROUNDING) * whole
 
 
-@kernel
+@optional_kernel(Feature.CHOICE)
 def forward_by_choice(
     plan: Plan, weights: Vector, layer: Record, count: int, vacant_n: float
 ) -> None:

@@ -5,7 +5,16 @@ domain, and the largest n belongs to the nearest centre. Each kernel takes one i
 `source`, `n` and `delta` have a row for each unit and a column for each sample.
 """
 
-from annsim.engine.jit.compiler import Matrix, Record, Vector, inline_kernel, kernel, summing_kernel
+from annsim.engine.jit.compiler import (
+    Matrix,
+    Record,
+    Vector,
+    inline_kernel,
+    kernel,
+    optional_kernel,
+    summing_kernel,
+)
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import fill
 from annsim.engine.passes.plan import Plan
 from annsim.network.activations import NARROWEST
@@ -66,7 +75,7 @@ def subtract_distances(
                     net[sample] -= factor * (x[sample] - centre) ** 2
 
 
-@kernel
+@optional_kernel(Feature.DISTANCE)
 def pass_back(
     plan: Plan,
     weights: Vector,
@@ -98,7 +107,7 @@ def _moments(delta: Vector, x: Vector, centre: float) -> tuple[float, float]:
     return first, second
 
 
-@kernel
+@optional_kernel(Feature.DISTANCE)
 def add_distance_increments(
     plan: Plan,
     weights: Vector,
@@ -120,7 +129,7 @@ def add_distance_increments(
                     increments[width] += second * _widening(weights[width])
 
 
-@kernel
+@optional_kernel(Feature.DISTANCE)
 def distance_jacobian(
     plan: Plan,
     weights: Vector,

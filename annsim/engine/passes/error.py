@@ -12,7 +12,9 @@ from annsim.engine.jit.compiler import (
     inline_kernel,
     kernel,
     large_kernel,
+    optional_kernel,
 )
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.activate import winner
 from annsim.engine.passes.forward_backward import (
@@ -112,7 +114,7 @@ def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
     return summed
 
 
-@kernel
+@optional_kernel(Feature.TIME)
 def _back_through_time(
     plan: Plan, weights: Vector, samples: Samples, n_steps: int, measure: int, increments: Vector
 ) -> float:
@@ -151,7 +153,7 @@ def _sum_over_tiles(
     return summed
 
 
-@kernel
+@optional_kernel(Feature.PIECES)
 def _sum_over_piece(
     piece: Piece,
     plan: Plan,
@@ -218,7 +220,7 @@ def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measu
     return error_and_gradient(plan, weights, samples, rows, measure, weights[:0])
 
 
-@kernel
+@optional_kernel(Feature.ACCURACY)
 def accuracy_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, kind: int) -> float:
     """The `Accuracy` of the given kind on `rows`: mae, sae or sum_norm."""
     unroll(plan, weights, samples.inputs, rows)

@@ -7,11 +7,12 @@ from annsim.engine.jit.compiler import (
     Record,
     Vector,
     inline_kernel,
-    kernel,
     large_kernel,
     native,
+    optional_kernel,
     view_kernel,
 )
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import (
     add_product,
     add_product_transposed,
@@ -112,7 +113,7 @@ def fed_value(feed: Record, output: float) -> float:
     return value
 
 
-@kernel
+@optional_kernel(Feature.TIME)
 def _feed_back(plan: Plan, rows: Indices) -> None:
     """Replace the measured past values among a tile's inputs by the outputs on the tape."""
     tape = plan.tape
@@ -126,7 +127,7 @@ def _feed_back(plan: Plan, rows: Indices) -> None:
                 given[sample] = fed_value(feed, output)
 
 
-@kernel
+@optional_kernel(Feature.DISTANCE)
 def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
     """Fill n and a for a distance layer."""
     n = by_unit(plan.n, layer, count)

@@ -7,10 +7,11 @@ from annsim.engine.jit.compiler import (
     Matrix,
     Vector,
     inline_kernel,
-    kernel,
     large_kernel,
     native,
+    optional_kernel,
 )
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.maths.blas import LARGE_TRIANGLE, add_gram
 from annsim.engine.passes.distance import distance_jacobian
@@ -69,7 +70,7 @@ def jacobian_room(n_weights: int, n_rows: int = 0) -> int:
     return (n_weights + 1) * (n_pieces * (TILE + n_weights + 1) if n_pieces > 1 else TILE)
 
 
-@kernel
+@optional_kernel(Feature.TIME)
 def _add_through_time(
     plan: Plan,
     weights: Vector,
@@ -148,7 +149,7 @@ def _piece_sums(room: Vector, number: int, size: int) -> tuple[Matrix, Vector, V
     return native.matrix_at(own, 0, size, size), own[size * size :], own
 
 
-@kernel
+@optional_kernel(Feature.PIECES)
 def _sum_over_piece(
     piece: Piece, plan: Plan, weights: Vector, samples: Samples, rows: Indices, room: Vector
 ) -> None:

@@ -9,9 +9,11 @@ from annsim.engine.cores.board import MOST_PIECES, MOST_WORKERS
 from annsim.engine.cores.helpers import start_helpers
 from annsim.engine.cores.pieces import Piece
 from annsim.engine.jit.compiler import Indices, Matrix, Vector, passed_by_address, view_kernel
+from annsim.engine.jit.optional import Feature, require
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_TAPE, MAX_WEIGHTS_FOR_MATRIX_RULES
+from annsim.network.activations import ActivationForm
 from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 
@@ -260,6 +262,14 @@ def make_plan(
     )
     if may_cut:
         start_helpers()
+    has = {
+        Feature.TIME: n_steps > 0 or feedback.feeds.size > 0,
+        Feature.DISTANCE: any(layer.is_distance for layer in network.layers),
+        Feature.CHOICE: any(layer.is_choice for layer in network.layers),
+        Feature.SOFTMAX: any(it.function.form == ActivationForm.SOFTMAX for it in network.layers),
+        Feature.PIECES: may_cut,
+    }
+    require(*(feature for feature, is_present in has.items() if is_present))
     return Plan(
         layers=np.array(layers, LAYER),
         links=np.array(links, LINK),

@@ -16,8 +16,10 @@ from annsim.engine.jit.compiler import (
     large_kernel,
     merged,
     native,
+    optional_kernel,
     view_kernel,
 )
+from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.engine.passes import forward_backward
 from annsim.engine.passes.activate import through_derivative
@@ -77,17 +79,22 @@ def mark(plan: Plan, rows: Indices) -> int:
     return n_steps
 
 
-@kernel
+@optional_kernel(Feature.TIME)
+def _run_up_to(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
+    n_steps = mark(plan, rows)
+    for time in range(n_steps):
+        step_forward(plan, weights, inputs, time)
+    return n_steps
+
+
+@inline_kernel
 def unroll(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
     """Run the sequence up to the last of `rows`, and return the number of time steps.
 
     The tape then holds each row's context, so the rows can be passed in any order, a tile at a
     time. Without delayed links, it does nothing and returns 0.
     """
-    n_steps = mark(plan, rows) if plan.tape.past.size else 0
-    for time in range(n_steps):
-        step_forward(plan, weights, inputs, time)
-    return n_steps
+    return _run_up_to(plan, weights, inputs, rows) if plan.tape.past.size else 0
 
 
 @inline_kernel

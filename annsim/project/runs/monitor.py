@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from annsim.data.split import Subset
+from annsim.engine.jit.optional import Feature, require
 from annsim.engine.learning.loop import Monitor
 from annsim.engine.learning.run import RuleKernels
 from annsim.engine.passes.error import Accuracy
@@ -36,6 +37,8 @@ def new_monitor(
     goal = goal_in_run_units(project, stage)
     tally.goal = goal if stage.rule.measure.is_error and goal is not None else -math.inf
     tally.goal_on = Accuracy.__members__.get(stage.goal_series, Accuracy.perf)
+    if tally.goal_on != Accuracy.perf:
+        require(Feature.ACCURACY)
     tally.goal_series = series.index(stage.goal_series)
     tally.last_epoch += project.run.stage_start if project.run else 0
     tally.weights_stay = stage.rule.effect is Effect.NONE

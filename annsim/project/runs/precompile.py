@@ -18,6 +18,7 @@ from annsim.engine.cores.helpers import start_helpers
 from annsim.engine.error_grid import sweep
 from annsim.engine.evaluate import activation_curve
 from annsim.engine.jit.cache import cache_folder, keep, kept
+from annsim.engine.jit.optional import Feature, require
 from annsim.engine.passes.plan import Samples
 from annsim.errors import InputError
 from annsim.interrupts import call_ignoring_interrupts
@@ -53,6 +54,7 @@ def is_compiled(job: str) -> bool:
 
 def compile_job(job: str) -> None:
     """Compile a job's kernels in this process, by running them on a tiny example."""
+    require(*Feature)  # since the user's network may have any
     if job in RULES:
         example = example_for(job)
         Trainer(example).advance(1)

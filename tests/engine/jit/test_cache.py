@@ -33,6 +33,13 @@ def test_each_version_of_a_kernel_has_a_file_of_its_own(in_a_new_process):
     assert in_a_new_process(code).stdout == "8 0.5 2\n"
 
 
+def test_one_file_serves_a_direct_call_and_a_function_pointer(in_a_new_process):
+    in_a_new_process("middle(1)")
+    as_pointer = 'middle.dispatcher.compile("int64(int64)")'
+    ran = in_a_new_process(f"{as_pointer}\nprint(len(middle.dispatcher.stats.cache_hits))")
+    assert ran.stdout == "1\n"
+
+
 FULL_DISK = """
 import resource, signal
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -80,5 +87,7 @@ def test_shipped_kernels_serve_an_empty_cache_but_not_an_older_processor(in_a_ne
         f"{user}{HITS}\nprint(outer.dispatcher.targetctx.codegen().magic_tuple())"
     )
     assert said.stdout.startswith("30 1\n") and "'x86-64-v3', ''" in said.stdout
+    as_a_child_on_windows = "os.environ['NUMBA_CPU_NAME'] = target.SHIPPED_FOR\n"
+    assert in_a_new_process(user + as_a_child_on_windows + HITS).stdout == "30 1\n"
     older = "target.SHIPPED_NEEDS += ('an instruction that it lacks',)\n"
     assert in_a_new_process(user + older + HITS).stdout == "30 0\n"
