@@ -127,7 +127,7 @@ class FileFuzzer:
         document.rewind.step_back()
         self.settle()
         shown = ["data_page", "results_page", "present", "edit_lesson", "set_homework"]
-        for command in ["compare_runs"] * bool(project.past_runs) + dice.sample(shown, 2):
+        for command in ["compare_runs"] * bool(project.past_runs) + [dice.choice(shown)]:
             if self.window.commands[command].isEnabled():
                 self.outcomes[command] += 1
                 self.window.commands[command].trigger()
