@@ -84,8 +84,8 @@ def _unseen_bytes(node: Any, seen: set[int]) -> int:
         seen.add(id(node))
         # vars() includes a value's cached properties.
         return node.nbytes if isinstance(node, np.ndarray) else _unseen_bytes(vars(node), seen)
-    if isinstance(node, dict):
-        return sum(_unseen_bytes(part, seen) for part in node.values())
+    if isinstance(node, dict):  # it is copied, as another thread may cache a property meanwhile
+        return sum(_unseen_bytes(part, seen) for part in node.copy().values())
     if isinstance(node, tuple) and node and not isinstance(node[0], str):  # skip long label lists
         return sum(_unseen_bytes(part, seen) for part in node)
     return 0

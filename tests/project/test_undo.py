@@ -1,7 +1,7 @@
 import numpy as np
 
 from annsim.project.edits import setup, wiring
-from annsim.project.undo import UndoHistory
+from annsim.project.undo import UndoHistory, own_bytes
 from tests.support import wavy_project
 
 
@@ -21,3 +21,16 @@ def test_an_edit_after_undoing_ends_the_redo_list():
     history.record("seed", first, second)
     history.record("seed", history.undo(second), setup.with_seed(first, 3))
     assert not history.future and len(history.past) == 1
+
+
+def test_a_project_is_measured_while_another_thread_caches_one_of_its_properties():
+    class Interrupting(np.ndarray):
+        @property
+        def nbytes(self):
+            vars(project)["cached meanwhile"] = None
+            return 8
+
+    project = wavy_project()
+    size = own_bytes(project, None)
+    vars(project)["cached before"] = np.zeros(1).view(Interrupting)
+    assert own_bytes(project, None) == size + 8
