@@ -1,6 +1,6 @@
-"""Start-up on a warm cache: whole commands, then the window, its lessons and its memory.
+"""Start-up: a command on an empty cache, and then warm commands, the window and its memory.
 
-Each figure is the median over new processes. The window uses the display if there is one, and is
+Each warm figure is the median over new processes. The window uses the display if there is one, and is
 drawn offscreen otherwise.
 """
 
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from importlib.resources import files
+from unittest import mock
 
 from annsim.project.runs.precompile import EVERY_JOB, compile_job
 
@@ -56,6 +57,17 @@ def time_window(folder, *options):
     return json.loads(python(arguments, folder))
 
 
+def time_first_start(folder):
+    """The seconds of one command with an empty cache, and then with what that has left in it."""
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        mock.patch.dict(os.environ, ANNSIM_CACHE_DIR=empty),
+    ):
+        time_command("lessons", folder)  # so that compiling Python's byte code is left out
+        first, *later = (time_command("train bp-curve", folder) for _ in range(1 + ROUNDS))
+    return first, statistics.median(later)
+
+
 def show(title, figure, goal, unit="s"):
     verdict = "" if figure < goal else "  MISSED"
     print(f"  {title:56}{figure:8.2f} {unit:4} goal {goal:g}{verdict}")
@@ -65,6 +77,10 @@ def main():
     for job in EVERY_JOB:
         compile_job(job)
     with tempfile.TemporaryDirectory() as folder:
+        first, warm = time_first_start(folder)
+        print(f"\nThe first start of train bp-curve: {first:.1f} s, and {warm:.2f} s after it")
+        show("The first ÷ a later one", first / warm, 9, "")
+
         print("\nA command, from start to exit; DATA has 150 rows")
         for command, goal in COMMANDS:
             times = [time_command(command, folder) for _ in range(1 + ROUNDS)]

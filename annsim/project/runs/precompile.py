@@ -57,7 +57,7 @@ def compile_job(job: str) -> None:
     require(*Feature)  # since the user's network may have any
     if job in RULES:
         example = example_for(job)
-        Trainer(example).advance(1)
+        Trainer(example).advance(2)  # a second step may call more than the first
         if RULES[job].problem.has_states and example.data:  # it predicts with separate kernels
             with contextlib.suppress(InputError):  # some such rules cannot predict
                 Model.of(example).predict(example.data.inputs[:1])
