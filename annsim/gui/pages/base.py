@@ -42,6 +42,10 @@ class Page(QFrame):
     def show_row(self, row: int) -> None:
         """Bring a row into view, by its index in the table. The window asks the Data page this."""
 
+    def show_part(self, name: str) -> object:
+        """Turn to a tab, if the page has any. The window asks the Results page this."""
+        return None
+
     def edit_commands(self) -> Mapping[str, Callable[[], object]]:
         """What "cut", "copy", "paste", "delete" and "select_all" in the Edit menu do here.
 

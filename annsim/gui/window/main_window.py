@@ -6,22 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QMainWindow,
-    QStackedWidget,
-)
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.commands import DataCommands
-from annsim.gui.dialogs.studies.controller_race import offer_controller_race
-from annsim.gui.dialogs.studies.race import offer_race
 from annsim.gui.files.benches import BenchCommands
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.files.projects import FileCommands
 from annsim.gui.pages.base import Page
 from annsim.gui.panels.advice import AdviceBanner
-from annsim.gui.panels.control.bench_panel import BenchPanel
-from annsim.gui.panels.control.gains_panel import GainsPanel
 from annsim.gui.panels.data_panel import DataPanel
 from annsim.gui.panels.inspector import Inspector
 from annsim.gui.panels.left_side import LeftSide
@@ -46,6 +39,7 @@ from annsim.gui.window.canvas_cover import CanvasCover
 from annsim.gui.window.menus import Menus
 from annsim.gui.window.page_stack import NetworkPage, PageStack, first_page
 from annsim.gui.window.presenting import Presenting
+from annsim.gui.window.problem_parts import ProblemParts, parts_for
 from annsim.gui.window.start_page import StartPage
 from annsim.gui.window.top_bar import TopBar
 from annsim.gui.window.view_area import ViewArea
@@ -56,7 +50,6 @@ from annsim.project.faults import find_faults
 from annsim.project.lessons.experiments import with_lesson_start
 from annsim.project.lessons.in_notation import with_columns_in_notation
 from annsim.project.prediction.new_rows import PredictedRows
-from annsim.project.suitability import is_on_bench
 from annsim.project.values.study_specs import Race, Spec
 
 if TYPE_CHECKING:
@@ -112,8 +105,7 @@ class MainWindow(QMainWindow):
     def show_results(self, part: str) -> None:
         """Turn to a tab of the Results page, or to a kind of study there."""
         self.show_page("results")
-        if not self.is_on_bench:  # whose page has no tabs
-            self.results_page.show_part(part)
+        self.pages.current.show_part(part)
 
     def open_study(self, spec: Spec) -> None:
         """Show a study of the open project, and run it at once."""
@@ -127,8 +119,7 @@ class MainWindow(QMainWindow):
 
     def race(self, planned: Race | None = None) -> None:
         """Open a race of the rules that suit the project's problem."""
-        offer = offer_controller_race if self.is_on_bench else offer_race
-        offer(self, self.document, planned)
+        self.problem_parts.offer_race(self, self.document, planned)
 
     def predict_file(self) -> None:
         def show(file_stem: str, predicted: PredictedRows) -> None:
@@ -151,7 +142,7 @@ class MainWindow(QMainWindow):
         """Turn to the page "data", "network" or "results"."""
         self.leave_start_page()
         is_new, self.page_name = name != self.page_name, name
-        self.pages.turn_to("control" if name == "results" and self.is_on_bench else name)
+        self.pages.turn_to(self.problem_parts.results_page if name == "results" else name)
         self.follow()
         if is_new:
             self._focus_page()
@@ -166,7 +157,7 @@ class MainWindow(QMainWindow):
             self.show_page("results" if is_fitted else first_page(self.document.project))
 
     def _follow_setup(self) -> None:
-        if is_on_bench(self.document.project) != self.is_on_bench:
+        if parts_for(self.document.project) is not self.problem_parts:
             self._show_parts_for_problem()
             self._show_first_page()
         elif self.start_page is not None:
@@ -174,21 +165,11 @@ class MainWindow(QMainWindow):
 
     def _show_parts_for_problem(self) -> None:
         """Show the sections for a table and its network, or else those for a bench."""
-        is_bench = self.is_on_bench = is_on_bench(self.document.project)
-        if is_bench and self.bench_slot.content is None:
-            self.bench_slot.hold(BenchPanel(self.document, self.benches))
-            self.gains_slot.hold(GainsPanel(self.document, self.commands))
-        if is_bench:
-            self._tools.show_only(self.bench_slot)
-            self._settings.show_only(
-                self.rule_panel, self.gains_slot, self.stop_panel, self.seed_panel
-            )
-        else:
-            self._tools.show_only(self.layer_palette, self.data_panel)
-            self._settings.show_only(
-                self.inspector, self.rule_panel, self.stop_panel, self.seed_panel
-            )
-        race = _("Race controllers…") if is_bench else _("Race rules…")
+        self.problem_parts: ProblemParts = parts_for(self.document.project)
+        tools, settings = self.problem_parts.sections(self)
+        self._tools.show_only(*tools)
+        self._settings.show_only(*settings)
+        race = _(self.problem_parts.race_title)
         self.commands["race"].setText(race)
         self.commands["race"].setIconText(race.rstrip("…"))
 
@@ -213,9 +194,8 @@ class MainWindow(QMainWindow):
         set_window_language(name)
         document, page, was_at_start = self.document, self.page_name, self.start_page is not None
         if document.project.lesson and not (document.is_modified or document.path):
-            document.open(
-                with_lesson_start(document.project)
-            )  # which renames its layers in that language
+            # This renames its layers in that language.
+            document.open(with_lesson_start(document.project))
         document.faults = find_faults(document.project)
         document.preparing.follow()
         document.history.forget_labels()
@@ -276,7 +256,7 @@ class MainWindow(QMainWindow):
 
         Data never goes into a project that is hidden behind the start page, or that has a bench.
         """
-        if (self.start_page is None and not self.is_on_bench) or self.document.is_blank:
+        if (self.start_page is None and self.problem_parts.takes_data) or self.document.is_blank:
             bring()
         else:
             self.files.new(then=bring)

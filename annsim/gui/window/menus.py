@@ -87,7 +87,7 @@ class Menus(QMenuBar):
                 action.setEnabled(declared.name in page_edits)
             else:
                 is_offered = group.at_start or declared.brings_data or not window.start_page
-                is_offered &= not (declared.is_local and window.is_on_bench)
+                is_offered &= window.problem_parts.has_canvas or not declared.is_local
                 action.setEnabled(is_offered and bool(declared.enabled(document)))
             action.setChecked(bool(declared.checked and declared.checked(window)))
             action.setShortcuts(_keys_of(declared, window.page_name))
