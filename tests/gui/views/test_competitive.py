@@ -168,6 +168,7 @@ def test_the_neighbourhood_s_arrows_end_where_the_next_sample_puts_the_prototype
     assert 1 < has_moved.sum() == len(view.pulls.ends) < 100
     assert cdist(view.pulls.ends[:, 1], after[has_moved]).min(axis=0).max() < 1e-12
     assert np.array_equal(np.array(view.tiles.images[0].values) > 0, has_moved)
+    assert user.document.hover.probe.row == view.drawn.steps[0].row
     user.click(view.bar.phases.buttons[0])
     assert not len(view.pulls.ends) and view.tiles.lit == np.argmin(view.tiles.images[0].values)
 

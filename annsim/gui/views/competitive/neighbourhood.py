@@ -20,6 +20,7 @@ from annsim.gui.system import theme
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.competitive.map_tiles import MapImage, MapTiles, shaded
 from annsim.gui.views.point_editor import drawn_rows
+from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.views.watch import Watch
 from annsim.gui.widgets.basic import column, row
 from annsim.gui.widgets.painted_arrow import draw_arrow
@@ -89,7 +90,7 @@ class NeighbourhoodView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
-        self._looks_ahead = False
+        self._looks_ahead, self._probe = False, ViewProbe(self)
         self.walkthrough = Walkthrough(self, [_(title) for title in PHASES])
         self.tiles, self.plot, self.bar = (
             MapTiles(),
@@ -182,6 +183,9 @@ class NeighbourhoodView(View):
         self.pulls.place(np.stack([before, after], axis=1)[strongest])
         self.tiles.show_images(picture.lattice, [_image(step, moment.phase, picture.is_gaussian)])
         self.tiles.light(step.winner)
+        # The canvas has the present weights, so it shows the next sample, and never a later one.
+        coming = min(picture.steps, key=lambda each: each.n_before)
+        self._probe.show(picture.chart.data.inputs[coming.row], coming.row)
 
     def rows(self, picture: NeighbourhoodPicture) -> Iterator[Sequence[Cell]]:
         yield [_("neuron"), _("distance"), "h", "lr · h", "|Δw|"]
