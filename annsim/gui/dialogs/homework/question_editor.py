@@ -80,10 +80,8 @@ class QuestionEditor(QWidget):
             layout.addWidget(
                 label(_("Click the number to ask for. These are one student's numbers."), "caption")
             )
-            tables = row()
-            tables.addWidget(self.neurons, 2)
-            tables.addWidget(self.weights, 3)
-            layout.addLayout(tables, 1)
+            self._tables = row(self.neurons, self.weights)
+            layout.addLayout(self._tables, 1)
             self._work_out(question.quantity)
         elif isinstance(question, GoalQuestion):
             self.allower = button(_("Allow a rule…"), self._offer_rules, "link")
@@ -183,6 +181,8 @@ class QuestionEditor(QWidget):
         self.weights.show_numbers(
             _("Weight"), lambda index: units.entry_name(numbers.entries[index]), numbers.weights
         )
+        for table in (self.neurons, self.weights):
+            self._tables.setStretchFactor(table, table.needed_width)
         places = [entry.place for entry in numbers.entries]
         if quantity.symbol in numbers.neurons and quantity.place < units.count:
             at = quantity.place, [*numbers.neurons].index(quantity.symbol) + 1
