@@ -130,6 +130,7 @@ def test_the_command_writes_code_and_refuses_the_other_formats(tmp_path, capsys)
     assert (
         "every 0.5 s" in heading and "from -2 to 1" in heading and "only in simulation" in heading
     )
+    assert "acts as in the next trial" in heading
     for suffix, chosen in FORMATS.items():
         if not chosen.is_offered(project):
             with pytest.raises(InputError, match="Python, C or MATLAB"):

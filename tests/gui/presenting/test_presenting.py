@@ -259,6 +259,17 @@ def test_the_subject_has_half_the_screen_and_all_type_is_large_and_whole(present
         lecturer.click()
 
 
+@pytest.mark.parametrize(
+    ("lesson", "part"), [("linear-error-surface", "3"), ("simulated-annealing", "1"), ("sofm", "4")]
+)
+def test_an_english_question_has_its_lettering_whole(present, lesson, part):
+    lecturer = present(lesson)
+    bar = lecturer.screen.parts.content
+    next(each for each in bar.buttons if each.text() == part).click()
+    lecturer.user.settle()
+    assert lecturer.slide.kind == "question" and flaws_in(lecturer.screen) == []
+
+
 def test_small_and_clipped_type_is_found(application, qtbot):
     qtbot.addWidget(text := QLabel("backpropagation"))
     text.setStyleSheet("font-size: 12px")

@@ -19,6 +19,7 @@ from annsim.gui.plots.strips import envelope
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import all_views
+from annsim.gui.views.control.loop import LoopView
 from annsim.project import file
 from annsim.project.edits.control import control_project, with_change
 from annsim.project.project import Project
@@ -26,6 +27,7 @@ from annsim.project.runs.preparing import is_prepared
 from annsim.project.templates.control import CONTROLLERS
 from annsim.project.templates.registry import TEMPLATES
 from tests.gui.clipping import clipped_text
+from tests.gui.presenting.lettering import lettering_of
 from tests.support import wavy_project
 
 BENCH = preset_bench("gain_rises").but(steps=300, gain=[(100, 3)], reference=(1, -1, 0.5))
@@ -348,3 +350,11 @@ def test_a_model_with_two_inputs_is_refused_as_a_plant_with_the_reason(start_ann
     user = start_annsim(model)
     user.window.commands["close_loop"].trigger()
     assert "this model has 2 and 1" in user.dialog(QMessageBox).text() and user.project is model
+
+
+def test_an_equation_without_spaces_is_whole_in_the_diagram(at_bench):
+    equation = "y(k)=0.6*y(k-1)+0.2*sin(y(k-2))+0.5*u(k-1)+0.1*u(k-2)"
+    user = at_bench(bench=preset_bench("cubic").but(equation=equation, steps=100))
+    found = lettering_of(user.window.findChild(LoopView))
+    assert equation in "".join(each.text for each in found)
+    assert all(each.in_sight.adjusted(-1, -1, 1, 1).contains(each.ink) for each in found)
