@@ -25,6 +25,7 @@ from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from annsim.discovery import modules_of
 from annsim.gui import application
 from annsim.gui.files import autosave
 from annsim.gui.jobs.jobs import Queue
@@ -53,13 +54,19 @@ class WindowFuzzer(RandomHands):
         super().__init__(MainWindow(), seed)
         self.folder, self.faults, self.dropped = folder, Counter(), Counter()
         self.while_training, self.rules, self.views = 0, set(), set()
-        # Each of these is visited once before the dice take over, so that a short run has them all.
-        self.visits = [
-            self.visit_bench, self.visit_results, self.visit_data, self.visit_homework,
-            self.visit_marking, self.visit_setting, self.visit_lesson_editor, self.visit_matlab,
-            self.visit_script, self.present,
-        ]  # fmt: skip
-        self.unvisited = list(self.visits)
+        # Each part is visited until it has been worked, so that even a short run has them all.
+        self.visits = {
+            "BenchPanel": self.visit_bench,
+            "ResultsPage": self.visit_results,
+            "DataPage": self.visit_data,
+            "LessonPanel": self.visit_homework,
+            "MarkingDialog": self.visit_marking,
+            "SettingDialog": self.visit_setting,
+            "LessonEditor": self.visit_lesson_editor,
+            "SavedNetworkDialog": self.visit_matlab,
+            "RecipeDialog": self.visit_script,
+            "PresentingScreen": self.present,
+        }
         self.document = self.window.document
         self.autosave = autosave.Autosave(self.window, self.document, self.window.files)
         self.window.resize(*SIZE)
@@ -80,8 +87,8 @@ class WindowFuzzer(RandomHands):
         others = [each for each in self.window.findChildren(W.QDialog) if each.isVisible()]
         if front is None and others and self.dice.random() < 0.5:
             front = self.dice.choice(others)
-        if self.unvisited:
-            front, action = self.window, self.unvisited.pop(0)
+        if unvisited := [part for part in self.visits if not self.worked[part]]:
+            front, action = self.window, self.visits[unvisited[0]]
             self.close_dialogs()
         elif isinstance(front, W.QFileDialog):
             action = self.answer_file_dialog
@@ -100,7 +107,7 @@ class WindowFuzzer(RandomHands):
                 self.change_tab: 8, self.open_lesson: 2, self.press_in_lesson: 4, self.drop: 1,
                 self.use_template: 3, self.use_palette: 2, self.choose_rule: 3, self.rewind: 4,
                 self.work_results: 10, self.work_data: 12, self.resize: 0.3,
-                self.switch_language: 0.2, **dict.fromkeys(self.visits, 0.6),
+                self.switch_language: 0.2, **dict.fromkeys(self.visits.values(), 0.6),
             }  # fmt: skip
             (action,) = self.dice.choices(list(odds), list(odds.values()))
             if action.__name__ in ON_NETWORK_PAGE and self.dice.random() < 0.5:
@@ -392,7 +399,9 @@ def main(n_actions, seed, folder):
     set_lessons_folder(folder / "lessons")
     autosave.recovery_folder = lambda: folder / "own" / "recovery"
     warnings.simplefilter("error", RuntimeWarning)
-    if n_actions > STOCK_EVERY:  # or loading one would count as growth
+    if n_actions > STOCK_EVERY:  # or loading a library or a kernel would count as growth
+        for package in ("export", "gui", "homework", "studies"):
+            list(modules_of(f"annsim.{package}"))
         for job in (FORWARD, SEQUENCE, *RULES):
             compile_job(job)
     application.start()

@@ -29,7 +29,7 @@ def test_random_actions_in_the_window_raise_nothing_and_leak_nothing():
     assert set(found["worked"]) >= PARTS
     assert found["last"]["threads"] <= 12
     assert found["last"]["widgets"] <= found["first"]["widgets"] + 10
-    if N_ACTIONS >= 10_000:  # by half way, nearly every library and glyph has been loaded
+    if N_ACTIONS >= 10_000:  # by half way, nearly every example and glyph has been loaded
         assert all(found["second_half_growth"][name] < 0.05 for name in ("objects", "private"))
 
 
