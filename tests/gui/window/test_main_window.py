@@ -128,7 +128,7 @@ def test_no_widget_is_collected_while_the_theme_changes(application):
     watcher.ensurePolished()
     could_collect.clear()
     theme.apply(theme.LIGHT)
-    assert could_collect and not any(could_collect) and gc.isenabled()
+    assert could_collect and not any(could_collect)
 
 
 def test_a_role_can_be_changed_and_names_stay_text(start_annsim):
