@@ -194,8 +194,8 @@ def shapes(_window, size):
     """Unusual tables, in Python. The usual size is a tenth of the one that is named."""
     random, projects = np.random.default_rng(0), {}
 
-    def fit(name, inputs, targets, **options):
-        projects[name] = annsim.fit(inputs, targets, **options)
+    def fit(name, rows, targets, **options):
+        projects[name] = annsim.fit(rows, targets, **options)
 
     wide = random.normal(size=(110, int(106.9 * size)))
     yield Step("Fit 110 × 1,069 inputs", partial(fit, "wide", wide, np.tanh(wide[:, :3].sum(1))))
