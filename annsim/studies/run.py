@@ -5,12 +5,10 @@ import json
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from dataclasses import replace
 from threading import Event
 from typing import Any
 
-from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.fingerprints import NAMES_AND_POSITIONS, fingerprinted
 from annsim.interrupts import SafeInterrupts
@@ -23,7 +21,7 @@ from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Compare, CrossValidation, Race, Spec, Sweep, spec_of
 from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
 from annsim.studies.fitting.table_rows import with_baselines, with_table_made
-from annsim.studies.runner.pool import Runner, StudyPlan
+from annsim.studies.runner.pool import Runner, StudyPlan, workers
 from annsim.studies.runner.study_run import bare
 
 PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
@@ -88,7 +86,7 @@ def run_study(
             )
             return made.with_entrants(runner.outcomes) if isinstance(spec, Race) else made
 
-        with blas_threads(), nullcontext(executor) if executor else plan.default_executor() as pool:
+        with workers(executor, plan.default_executor) as pool:
             if plan.table:
                 plan = plan_of(with_baselines(project, pool), spec)
             for old in project.studies:

@@ -122,7 +122,8 @@ def _with_targets(table: Table, numbers: Sequence[str], known: Sequence[str]) ->
         return _with_class_of(table, tail)
     varying = (c for c in reversed(columns[1:]) if np.nanmin(c.values) < np.nanmax(c.values))
     target, last = next(chain(varying, columns[-1:])).name, columns[-1].name
-    return _with_role(table, [target], "target", [_passed_over(last, target)] * (target != last))
+    checks = [] if target == last else [_passed_over(last, target)]
+    return _with_role(table, [target], "target", checks)
 
 
 def _passed_over(last: str, target: str) -> Check:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, wait
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,7 +14,6 @@ from annsim.data.adapting import as_set_up
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import is_back_tested, is_plant
-from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
@@ -41,7 +39,7 @@ from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Ta
 from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
 from annsim.studies.fitting.plant_fit import with_plant_models
 from annsim.studies.fitting.series_fit import with_series_models, with_small_network
-from annsim.studies.runner.pool import every_core, make_run
+from annsim.studies.runner.pool import make_run, workers
 
 # The rule behind each row, in the order of designing: the small network learns from the best.
 RULES = {MEAN: "mean", LINEAR: "ridge", QUADRATIC: "quadratic", BEST: "mix", SMALL: "small"}
@@ -54,9 +52,7 @@ TITLES = {
     SMALL: N_("Network {sizes}"),
     BEST: N_("Mixed network"),
 }
-N_SEQUENCE_MODELS = (
-    5  # as a rule: the mean, two that repeat a past value, a linear one and a network
-)
+N_SEQUENCE_MODELS = 5  # as a rule: the mean, two that repeat a value, a linear one and a network
 REPORT_SECONDS = 0.1
 
 
@@ -141,7 +137,7 @@ def with_sequence_models(
             raise _BaselinesMadeError
         on_progress(progress)
 
-    with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
+    with workers(executor) as pool:
         do_tasks = partial(side_by_side, pool, lambda: on_progress(progress))
         try:
             with_models = (
@@ -166,7 +162,7 @@ def with_designs(
     """The table with the automatic models that `keys` name, as far as they suit the data."""
     rules = {key: Stage.of(RULES[key]).rule for key in keys}
     designs: dict[str, Teacher] = {}
-    with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
+    with workers(executor) as pool:
         for key, rule in rules.items():
             assert isinstance(rule, AutomaticRule)
             if not rule.suits(project.dataset):

@@ -1,11 +1,9 @@
 """Making a row of the table of models the model, and making the model a row of the table."""
 
 from concurrent.futures import Executor
-from contextlib import nullcontext
 
 import numpy as np
 
-from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.job_control import JobControl
@@ -29,7 +27,7 @@ from annsim.studies.fitting.table_rows import (
     with_baselines,
 )
 from annsim.studies.runner.checks import check_supervised
-from annsim.studies.runner.pool import every_core, trained
+from annsim.studies.runner.pool import trained, workers
 from annsim.studies.runner.study_run import StudyRun, Variant, bare, best_of_restarts
 
 
@@ -81,7 +79,7 @@ def with_own_model(
     _check_converged(project)
     if not table_for(project).n_folds:
         raise InputError(_("No row of this table can be held out, so it has no folds."))
-    with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
+    with workers(executor) as pool:
         project = with_baselines(project, pool, lambda _progress: control.check())
         table = table_for(project)
         variant = on_table(Variant("", bare(project)), table)

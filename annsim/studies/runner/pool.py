@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -42,6 +42,15 @@ def half_the_cores() -> Executor:
     Two logical processors often share one core, and runs that share a core slow each other down.
     """
     return ThreadPoolExecutor(max(1, core_count() // 2), "annsim study")
+
+
+@contextmanager
+def workers(
+    given: Executor | None, usual: Callable[[], Executor] = every_core
+) -> Iterator[Executor]:
+    """The caller's executor, which stays open, or else a `usual` one for the time being."""
+    with blas_threads(), nullcontext(given) if given else usual() as executor:
+        yield executor
 
 
 @dataclass(frozen=True)
