@@ -5,6 +5,7 @@ It fails if any kernel is left out, since users would then wait for it.
 
 import os
 import sys
+import zlib
 from importlib.resources import files
 
 import numpy as np
@@ -70,6 +71,12 @@ def _has_file(kernel: Kernel) -> bool:
     return any(cache_folder(kernel.__module__).glob(f"{module}.{kernel.__name__}-*.kernel"))
 
 
+def store_uncompressed() -> None:
+    """Undo each file's own compression, since an installer packs them far tighter together."""
+    for path in target.SHIPPED.glob("*/*.kernel"):
+        path.write_bytes(zlib.compress(zlib.decompress(path.read_bytes()), 0))
+
+
 def main() -> None:
     target.SHIPPED.mkdir(exist_ok=True)
     os.environ["ANNSIM_CACHE_DIR"] = str(target.SHIPPED.parent)
@@ -81,6 +88,7 @@ def main() -> None:
     run_the_rest()
     if missing := kernels_left_out():
         sys.exit(f"Nothing in compile_kernels.py calls {', '.join(missing)}.")
+    store_uncompressed()
 
 
 if __name__ == "__main__":
