@@ -47,6 +47,11 @@ def _set(text: str, size: int, bold: bool, least_size: int) -> tuple[list[_Piece
     return pieces, width
 
 
+def forget_lines() -> None:
+    """Free the lines that have been set, which hold a font for each of their pieces."""
+    _set.cache_clear()
+
+
 def _least_size() -> int:
     """The size of the smallest script. Only a projector cannot show what is below `small`."""
     colours = theme.current()

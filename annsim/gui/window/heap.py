@@ -12,7 +12,7 @@ import sys
 from PySide6.QtCore import QObject, QTimer
 
 from annsim.gui.state.document import Document
-from annsim.gui.widgets import pictures
+from annsim.gui.widgets import math_text, pictures
 
 QUIET_MILLISECONDS = 4000
 COLLECTING_MILLISECONDS = 200
@@ -54,6 +54,7 @@ def collect_only_between_events(application: QObject) -> None:
 def release_memory() -> None:
     """Collect garbage, and return the freed memory to the system."""
     pictures.decoded.cache_clear()
+    math_text.forget_lines()
     gc.collect()
     if _glibc is not None:
         _glibc.malloc_trim(0)
