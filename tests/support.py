@@ -58,10 +58,8 @@ def errors(project, series="training"):
 def timeless(project):
     """A project without its clock readings and checkpoints, which differ between equal runs."""
     history = project.run.history
-    keep = [i for i, name in enumerate(history.series) if name != "seconds"]
+    is_clock = np.array(history.series) == "seconds"
     history = history.but(
-        series=tuple(history.series[i] for i in keep),
-        lows=history.lows[:, keep],
-        highs=history.highs[:, keep],
+        lows=np.where(is_clock, 0, history.lows), highs=np.where(is_clock, 0, history.highs)
     )
     return project.but(run=project.run.but(seconds=0, history=history, checkpoints=()))

@@ -87,6 +87,7 @@ def damage(path, where, value):
         (["run", "history", "epoch"], 99999, "curves do not match"),
         (["run", "part_epoch", "order"], [10**6] * 140, "does not fit"),
         (["run", "part_epoch", "cursor"], 140, "does not fit"),
+        (["run", "history", "series", 0], "trai", "curve that every run has"),
     ],
 )
 def test_a_damaged_project_is_refused_before_it_reaches_a_kernel(saved, where, value, cause):

@@ -8,7 +8,7 @@ from typing import Self
 from pydantic import Field, field_validator, model_validator
 
 from annsim.data.dataset import Dataset
-from annsim.engine.learning.history import History
+from annsim.engine.learning.history import FIXED_SERIES, History
 from annsim.engine.learning.loop import Reason
 from annsim.network.model import Network
 from annsim.project.values.recipe import Stage
@@ -73,6 +73,13 @@ class RunState(Value):
         if name not in Reason.__members__:
             raise ValueError("not a reason to stop")
         return name
+
+    @field_validator("history")
+    @classmethod
+    def _check_curves(cls, history: History) -> History:
+        if history.series[: len(FIXED_SERIES)] != FIXED_SERIES:
+            raise ValueError("a curve that every run has is missing")
+        return history
 
     @property
     def epoch(self) -> int:
