@@ -207,14 +207,15 @@ def _read(
     marked: MarkedClass, path: Path
 ) -> tuple[dict[str, str], list[dict[str, Cell]], dict[tuple[str, str], Cell]]:
     """A gradebook's headings by role, its rows by heading, and its automatic marks."""
-    if (book := gradebook_in(path, marked.assignment.key)) is None:
+    book = gradebook_in(path, marked.assignment.key)
+    legend = book.read(LEGEND)[1] if book else []
+    headings = {str(row[1]): str(row[2]) for row in legend if row[0] == "column"}
+    if book is None or not {"number", "name"} <= set(headings):
         message = _(
             "{file} is not a gradebook of this homework, so it is left as it is; "
             "choose another name."
         )
         raise InputError(message.format(file=path.name))
-    legend = book.read(LEGEND)[1]
-    headings = {str(row[1]): str(row[2]) for row in legend if row[0] == "column"}
     automatic = {
         (str(row[1]), cell_text(row[2])): row[3] for row in legend if row[0] == "automatic"
     }
