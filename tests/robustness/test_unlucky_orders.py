@@ -1,9 +1,10 @@
 """Orders of events that once broke the window, and that random actions meet only now and then."""
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from annsim.gui.dialogs.studies.race import RaceDialog
+from annsim.project.lessons.catalogue import open_lesson
 from annsim.project.templates.registry import example_for
 from tests.gui.conftest import application, start_annsim
 from tests.homework.classroom import begun
@@ -37,3 +38,14 @@ def test_a_command_that_ends_a_presentation_finds_its_page_ready(start_annsim):
     user.window.commands["present"].trigger()
     user.window.commands["scatter"].trigger()
     assert user.window.data_page.scatter.isVisible()
+
+
+def test_a_lesson_whose_start_is_damaged_is_not_edited_or_saved(start_annsim):
+    project = open_lesson("bp-by-hand")
+    start = project.lesson.start.but(data=None)
+    user = start_annsim(project.but(lesson=project.lesson.but(start=start)))
+    for command in ("edit_lesson", "save_lesson"):
+        user.window.commands[command].trigger()
+        box = user.dialog(QMessageBox)
+        assert "another network" in box.text()
+        box.close()

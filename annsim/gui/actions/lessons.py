@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 
+from annsim.errors import InputError
 from annsim.gui.actions.base import HELP, LESSONS, Action, Group
 from annsim.gui.actions.figures import network_figure
 from annsim.gui.dialogs.help import HelpDialog
@@ -30,10 +31,22 @@ def _restore(window: "MainWindow") -> None:
     window.document.experimenting.restore()
 
 
+def _has_sound_start(window: "MainWindow") -> bool:
+    """Whether the lesson's start can be built, as in a damaged file it cannot. If not, say why."""
+    try:
+        editing.project_at_start(editing.lesson_draft(window.document.project))
+    except InputError as error:
+        dialogs.tell(window, str(error))
+        return False
+    return True
+
+
 def _edit(window: "MainWindow") -> None:
     from annsim.gui.dialogs.lesson.editor import LessonEditor
 
     window.document.stop_all()
+    if not _has_sound_start(window):
+        return
     save = partial(_save_to_folder, window)
     LessonEditor(window, window.document, partial(_thumbnail, window), save).open()
 
@@ -52,6 +65,8 @@ def _thumbnail(window: "MainWindow", lesson: Lesson) -> str:
 def _check_and_save(window: "MainWindow") -> None:
     """Save to the folder, but first ask about a start that is not what the window shows."""
     window.document.stop_all()
+    if not _has_sound_start(window):
+        return
     project = window.document.project
     lesson = editing.lesson_draft(project)
     if not lesson.title:  # it is no lesson yet
