@@ -8,16 +8,18 @@ from typing import Any, ClassVar
 
 from annsim.interrupts import SafeInterrupts
 
+Counts = list[tuple[Any, int]]  # some libraries, each with a number of threads
+
 
 class _SharedLimit:
-    """The limit on BLAS threads, and the number of callers that are inside `blas_threads`.
+    """The limit on the libraries whose count of threads holds for the whole process.
 
-    The limit holds for the whole process, so the first caller sets it and the last one lifts it.
+    The first caller of `blas_threads` sets it, and the last one lifts it.
     """
 
     lock = threading.Lock()
-    count = 0
-    earlier: ClassVar[list[tuple[Any, int]]] = []  # each library that was changed, and its count
+    n_callers = 0
+    earlier: ClassVar[Counts] = []
 
 
 @cache
@@ -30,15 +32,30 @@ def _blas_libraries() -> list[Any]:
         return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def _set_threads(library: Any, count: int) -> None:
-    """Set a library's thread count, from any thread.
+def _counts_by_thread(library: Any) -> bool:
+    """Whether a library keeps a count for each calling thread, and not one for the process."""
+    return library.internal_api == "mkl" or getattr(library, "threading_layer", "") == "openmp"
+
+
+def _set_threads(counts: Counts) -> None:
+    """Set some libraries' counts, from any thread. threadpoolctl's own `limit` is far slower.
 
     From version 3.8 on, threadpoolctl heeds only the thread that set OpenBLAS's count first, until
     that thread gives up its control.
     """
-    if hasattr(library, "clear_controlling_thread"):
-        library.clear_controlling_thread(force=True)
-    library.set_num_threads(count)
+    for library, count in counts:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread(force=True)
+        library.set_num_threads(count)
+
+
+def limit_blas(*, by_thread: bool) -> Counts:
+    """Give each library of one kind a single thread, and return the counts that were changed."""
+    libraries = [each for each in _blas_libraries() if _counts_by_thread(each) == by_thread]
+    counts = [(library, library.get_num_threads()) for library in libraries]
+    earlier = [(library, count) for library, count in counts if count != 1]
+    _set_threads([(library, 1) for library, _count in earlier])
+    return earlier
 
 
 @contextmanager
@@ -49,18 +66,13 @@ def blas_threads() -> Iterator[None]:
     itself: see `engine/cores/`.
     """
     with _SharedLimit.lock:
-        if _SharedLimit.count == 0:
-            # threadpoolctl's own `limit` takes several times as long, which small jobs would feel.
-            counts = ((library, library.get_num_threads()) for library in _blas_libraries())
-            _SharedLimit.earlier = [(library, n) for library, n in counts if n != 1]
-            for library, _count in _SharedLimit.earlier:
-                _set_threads(library, 1)
-        _SharedLimit.count += 1
+        if _SharedLimit.n_callers == 0:
+            _SharedLimit.earlier = limit_blas(by_thread=False)
+        own = limit_blas(by_thread=True)
+        _SharedLimit.n_callers += 1
     try:
         yield
     finally:
         with _SharedLimit.lock:
-            _SharedLimit.count -= 1
-            if _SharedLimit.count == 0:
-                for library, count in _SharedLimit.earlier:
-                    _set_threads(library, count)
+            _SharedLimit.n_callers -= 1
+            _set_threads(own + (_SharedLimit.earlier if _SharedLimit.n_callers == 0 else []))

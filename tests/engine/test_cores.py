@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -77,6 +78,31 @@ def test_a_helper_takes_pieces_unless_it_is_kept_out():
         if not workers[1:].any():
             visit_often(visits, workers, 16, 500)
     assert workers[1:].any()
+
+
+@kernel
+def fail_in(piece, number):
+    if piece.number == number:
+        raise ValueError("this piece fails")
+
+
+@kernel
+def four_pieces(failing):
+    in_pieces(fail_in, 4, (failing,))
+
+
+@pytest.mark.parametrize("crew", [nullcontext, without_helpers])
+def test_a_piece_that_fails_is_not_passed_over_or_remembered(crew):
+    start_helpers()
+    with crew():
+        with pytest.raises(RuntimeError, match="piece"):
+            four_pieces(2)
+        four_pieces(-1)
+
+
+def test_a_run_of_few_rows_has_the_buffers_of_one_worker():
+    network = large_project(*LARGE["products"]).network
+    assert make_plan(network, n_rows=200).a.size == make_plan(network).a.size
 
 
 def test_a_study_s_run_has_no_helpers():

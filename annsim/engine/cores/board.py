@@ -16,6 +16,7 @@ N_HELPERS = 1  # how many helpers may be called
 JOB = 2  # the address of the function, that of its arguments, and the number of pieces
 UNCLAIMED = 3  # how many pieces nobody has begun
 UNFINISHED = 4
-BELLS = 5  # a row for each worker: the state of its bell, and the lock that it sleeps on
+HAS_FAILED = 5  # 1 if a piece has raised an error
+BELLS = 6  # a row for each worker: the state of its bell, and the lock that it sleeps on
 
 BOARD = np.zeros((BELLS + MOST_PIECES, 8), np.int64)

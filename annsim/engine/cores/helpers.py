@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from annsim.engine.blas_threads import blas_threads, limit_blas
 from annsim.engine.cores.board import BELLS, BOARD, MOST_WORKERS, N_HELPERS
 from annsim.engine.cores.count import core_count
 from annsim.engine.cores.pieces import LEADER, help_for_ever
@@ -31,18 +32,22 @@ def _held_lock() -> int:
     return address
 
 
+def _help(worker: int) -> None:
+    limit_blas(by_thread=True)
+    help_for_ever(worker)
+
+
 def start_helpers() -> None:
     """See that each core that annsim may use has a helper, but for the caller's own."""
     wanted = min(core_count(), MOST_WORKERS)
     if _Crew.n_started < wanted:
-        help_for_ever(LEADER)  # loads the kernel, and returns at once
+        with blas_threads():  # finds the libraries here, so that no helper imports anything
+            help_for_ever(LEADER)  # loads the kernel, and returns at once
     with _Crew.lock:
         for worker in range(_Crew.n_started, wanted):
             BOARD[BELLS + worker, 1] = _held_lock()
             if worker != LEADER:
-                threading.Thread(
-                    None, help_for_ever, "annsim helper", [worker], daemon=True
-                ).start()
+                threading.Thread(None, _help, "annsim helper", [worker], daemon=True).start()
             _Crew.n_started = worker + 1
         _Crew.n_wanted = wanted
         _Crew.tell_board()

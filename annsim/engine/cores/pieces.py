@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from annsim.engine.cores.board import (
     BELLS,
+    HAS_FAILED,
     IS_TAKEN,
     JOB,
     MOST_PIECES,
@@ -63,21 +64,24 @@ def in_pieces(work: Callable[..., None], total: int, arguments: tuple[Any, ...])
         work(whole, *arguments)
     else:
         function, given = native.as_job(work, whole, arguments)
-        _lead(function, given, total)
+        if not _lead(function, given, total):
+            raise RuntimeError("a piece of the work has failed")
 
 
 @large_kernel
-def _lead(function: int, arguments: int, total: int) -> None:
+def _lead(function: int, arguments: int, total: int) -> bool:
     """Put a job on the board, ring for the helpers, and work beside them until it is done.
 
-    It never waits for a helper to come, but only for a piece that one has begun.
+    It never waits for a helper to come, but only for a piece that one has begun. It returns
+    whether every piece succeeded.
     """
     board = native.board()
     n_helpers = min(board[N_HELPERS, 0], total - 1)
     if n_helpers == 0 or native.swap(board[IS_TAKEN], 1):
         for number in range(total):
-            native.call_job(function, Piece(number, total, LEADER), arguments)
-        return
+            if not native.call_job(function, Piece(number, total, LEADER), arguments):
+                return False
+        return True
     board[JOB, 0], board[JOB, 1], board[JOB, 2] = function, arguments, total
     native.swap(board[UNFINISHED], total)
     native.swap(board[UNCLAIMED], total)
@@ -85,7 +89,9 @@ def _lead(function: int, arguments: int, total: int) -> None:
         _ring(helper)
     _take_pieces(LEADER)
     _wait_for_bell(LEADER)
+    has_failed = native.swap(board[HAS_FAILED], 0)
     native.swap(board[IS_TAKEN], 0)
+    return not has_failed
 
 
 @kernel
@@ -105,7 +111,8 @@ def _take_pieces(worker: int) -> None:
         if left < 0:
             return
         function, arguments, total = board[JOB, 0], board[JOB, 1], board[JOB, 2]
-        native.call_job(function, Piece(total - 1 - left, total, worker), arguments)
+        if not native.call_job(function, Piece(total - 1 - left, total, worker), arguments):
+            native.swap(board[HAS_FAILED], 1)
         if native.count_down(board[UNFINISHED]) == 0:
             _ring(LEADER)
 

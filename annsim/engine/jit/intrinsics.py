@@ -132,7 +132,9 @@ def add_four_by_four(_typing: Any, into: Any, matrix: Any, vector: Any, i: Any, 
 
 @intrinsic
 def copy_four_by_four(_typing: Any, into: Any, source: Any, rows: Any, i: Any, j: Any) -> Any:
-    """`into[i : i + 4, j : j + 4] = source[rows[j : j + 4], i : i + 4].T`"""
+    """`into[i : i + 4, j : j + 4] = source[rows[j : j + 4], i : i + 4].T`, all contiguous."""
+    if {into.layout, source.layout, rows.layout} != {"C"}:
+        return None
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         fours, (columns, table, chosen, top, left) = _Fours(context, builder), arguments
@@ -280,13 +282,13 @@ def as_job(typing: Any, work: Any, piece: Any, given: Any) -> Any:
 
 @intrinsic
 def call_job(_typing: Any, _function: Any, piece: Any, _given: Any) -> Any:
-    """Do one piece of a job, from the addresses that `as_job` gave."""
+    """Do one piece of a job, from the addresses that `as_job` gave. False if it raised an error."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         function = builder.inttoptr(arguments[0], _job_type(context, piece).as_pointer())
-        context.call_conv.call_function(
+        status, _nothing = context.call_conv.call_function(
             builder, function, types.none, (piece, types.intp), arguments[1:]
         )
-        return context.get_dummy_value()
+        return status.is_ok
 
-    return types.none(types.intp, piece, types.intp), generate
+    return types.boolean(types.intp, piece, types.intp), generate

@@ -180,7 +180,7 @@ def normal_equations(
         return _add_through_time(plan, weights, samples, mark(plan, rows), jtj, jte, room)
     with_room = room.size // ((size + 1) * (TILE + size + 1))
     worth = min(rows.size // PIECE_ROWS, rows.size * size**2 // PIECE_PRODUCTS)
-    n_pieces = count_pieces(min(worth, with_room)) if plan.may_cut else 1
+    n_pieces = count_pieces(min(worth, with_room, len(plan.piece_sums)))
     if n_pieces == 1:
         return _add_over_tiles(plan, weights, samples, rows, jtj, jte, room)
     in_pieces(_sum_over_piece, n_pieces, (plan, weights, samples, rows, room))

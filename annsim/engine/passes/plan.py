@@ -117,9 +117,10 @@ class Plan(NamedTuple):
     a: Vector  # outputs
     delta: Vector
     tape: Tape
-    # If a pass may be cut into pieces, n, a and delta have room for a tile for each worker.
-    may_cut: bool
-    piece_sums: Matrix  # for each piece of the rows, its Σ δ·∂n/∂w and, last, its summed error
+    may_cut: bool  # whether a large product may be cut into pieces for the cores
+    # For each piece of the rows, its Σ δ·∂n/∂w and, last, its summed error. Unless this is empty,
+    # n, a and delta have room for a tile for each worker.
+    piece_sums: Matrix
 
 
 class Samples(NamedTuple):
@@ -256,10 +257,9 @@ def make_plan(
     is_on = np.ones(n_units)
     is_on[[first[layer.name] + unit for layer in network.layers for unit in layer.off]] = 0
     may_cut = not n_steps and n_rows * network.n_weights >= LEAST_WORK_TO_CUT
-    buffer_size = (2 if n_steps else MOST_WORKERS if may_cut else 1) * n_units * TILE
-    n_sums = (
-        min(n_rows // PIECE_ROWS, MOST_PIECES, MOST_SUMS // network.n_weights) if may_cut else 0
-    )
+    most_sums = min(n_rows // PIECE_ROWS, MOST_PIECES, MOST_SUMS // max(network.n_weights, 1))
+    n_sums = most_sums if may_cut and most_sums > 1 else 0
+    buffer_size = (2 if n_steps else MOST_WORKERS if n_sums else 1) * n_units * TILE
     if may_cut:
         start_helpers()
     has = {
@@ -267,7 +267,7 @@ def make_plan(
         Feature.DISTANCE: any(layer.is_distance for layer in network.layers),
         Feature.CHOICE: any(layer.is_choice for layer in network.layers),
         Feature.SOFTMAX: any(it.function.form == ActivationForm.SOFTMAX for it in network.layers),
-        Feature.PIECES: may_cut,
+        Feature.PIECES: n_sums > 0,
     }
     require(*(feature for feature, is_present in has.items() if is_present))
     return Plan(

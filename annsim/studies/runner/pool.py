@@ -146,7 +146,7 @@ def make_run(run: Run, control: JobControl) -> Any:
 
     Dask names a task after its function, and without this one would print a whole project.
     """
-    with without_helpers():
+    with without_helpers(), blas_threads():
         return run(control)
 
 

@@ -72,9 +72,7 @@ class TrainingRuns:
 
     def error(self, network: Network, weights: np.ndarray) -> float:
         """The mean squared error of the free runs."""
-        plan, rows = (
-            make_plan(network, len(self.inputs), self.feedback),
-            np.arange(len(self.inputs)),
-        )
-        samples = Samples(self.inputs, self.targets)
+        plan = make_plan(network, len(self.inputs), self.feedback)
+        samples = Samples(*map(np.ascontiguousarray, (self.inputs, self.targets)))
+        rows = np.arange(len(self.inputs))
         return float(error_on(plan, weights, samples, rows, ErrorFunction.mse.value))
