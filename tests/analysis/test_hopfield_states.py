@@ -81,3 +81,11 @@ def test_no_state_is_drawn_in_the_way_of_another(seed):
     for state, column in enumerate(columns):
         drops = diagram.energies[state] - diagram.energies[columns == column]
         assert ((drops >= 0) & (drops < gaps[state])).sum() == 1  # itself
+
+
+def test_a_stored_pattern_that_a_damaged_file_has_made_no_state_is_left_out():
+    project = memory([[1, -1, 1]]).train(epochs=1)
+    table = project.run.memory.table.copy()
+    table[-1, 0] = -2
+    damaged = project.but(run=project.run.but(memory=project.run.memory.but(table=table)))
+    assert state_diagram(project).patterns.any() and not state_diagram(damaged).patterns.any()

@@ -60,8 +60,8 @@ def state_diagram(project: Project) -> StateDiagram | None:
     stored = kept.table[PATTERNS:] * on if stores_patterns else ()
     for sign in (1, -1):  # a state that is both counts as the stored pattern
         for number, pattern in enumerate(stored, 1):
-            index = index_of[tuple(sign * pattern)]
-            patterns[index] = patterns[index] or sign * number
+            if (index := index_of.get(tuple(sign * pattern), -1)) >= 0:  # or the file is damaged
+                patterns[index] = patterns[index] or sign * number
     visited = map(tuple, _states_of_run(project, kept.table[STATES]))
     return StateDiagram(
         states,
