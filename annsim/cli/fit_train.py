@@ -278,6 +278,7 @@ def train_until_interrupted(project: "Project", output: OutputFile | None) -> "P
     It is also saved to `output` at each pause that `pause_every` asks for.
     """
     from annsim.project.runs import trainer
+    from annsim.project.runs.precompile import second_core_compiling
 
     latest = project
 
@@ -295,6 +296,7 @@ def train_until_interrupted(project: "Project", output: OutputFile | None) -> "P
             print(f"{'' if snapshot.run.is_finished else text:60}", end="\r", file=sys.stderr)
 
     try:
-        return trainer.train(project, show)
+        with second_core_compiling():
+            return trainer.train(project, show)
     except KeyboardInterrupt:
         return latest

@@ -1,7 +1,7 @@
 """Start-up: a command on an empty cache, and then warm commands, the window and its memory.
 
-Each warm figure is the median over new processes. The window uses the display if there is one, and is
-drawn offscreen otherwise.
+Each warm figure is the median over new processes. The window uses the display if there is one, and
+is drawn offscreen otherwise.
 """
 
 import json

@@ -14,12 +14,15 @@ from pathlib import Path
 import numpy as np
 
 from annsim.engine.buffers import trace_passes
+from annsim.engine.cores.count import core_count
 from annsim.engine.cores.helpers import start_helpers
 from annsim.engine.error_grid import sweep
 from annsim.engine.evaluate import activation_curve
 from annsim.engine.jit.cache import cache_folder, keep, kept
 from annsim.engine.jit.optional import Feature, require
-from annsim.engine.passes.plan import Samples
+from annsim.engine.jit.target import is_patched
+from annsim.engine.passes.forward_backward import add_increments, backward
+from annsim.engine.passes.plan import Samples, make_plan
 from annsim.errors import InputError
 from annsim.interrupts import call_ignoring_interrupts
 from annsim.network.model import Layer
@@ -33,10 +36,11 @@ from annsim.rules.building import chain
 from annsim.rules.least_squares import shortest_solution
 from annsim.rules.registry import RULES
 
-# A job is named after the kernels that it compiles: a rule's name, or one of these two.
+# A job is named after the kernels that it compiles: a rule's name, or one of these.
 FORWARD = "forward"  # the kernels that run a network
+BACKWARD = "backward"  # those of the backward pass, which can be compiled at the same time
 SEQUENCE = "sequence"  # those that run a network through time
-EVERY_JOB = (FORWARD, SEQUENCE, *RULES)
+EVERY_JOB = (FORWARD, BACKWARD, SEQUENCE, *RULES)
 PLAINEST_RULE = "learnp"  # it needs little beyond the run loop that all rules share
 POLL_SECONDS = 0.05
 ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
@@ -54,7 +58,8 @@ def is_compiled(job: str) -> bool:
 
 def compile_job(job: str) -> None:
     """Compile a job's kernels in this process, by running them on a tiny example."""
-    require(*Feature)  # since the user's network may have any
+    if job != BACKWARD:
+        require(*Feature)  # since the user's network may have any
     if job in RULES:
         example = example_for(job)
         Trainer(example).advance(2)  # a second step may call more than the first
@@ -66,6 +71,10 @@ def compile_job(job: str) -> None:
                 Trainer(setup.with_settings(example, {setting: choice}))
         trace_passes(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
         sweep(ONE_NEURON, np.zeros(2), Samples(*np.zeros((2, 1, 1))), 0, (0, 1), np.zeros((2, 1)))
+    elif job == BACKWARD:
+        plan = make_plan(ONE_NEURON)
+        backward(plan, np.zeros(2), 1, False)
+        add_increments(plan, np.zeros(2), 1, np.zeros(2))
     elif job == SEQUENCE:
         online = setup.with_settings(
             TEMPLATES["elman"].apply(Project(), "traingd"), {"order": "trains"}
@@ -164,7 +173,7 @@ class Compiler:
         job = self._next_job()
         while job is not None:
             try:
-                with _other_process() as other:
+                with second_core_compiling(), _other_process() as other:
                     while job is not None:
                         other.send(job)
                         while not other.poll(POLL_SECONDS):
@@ -194,3 +203,18 @@ def _other_process() -> Iterator[Connection]:
         finally:
             process.terminate()
             process.join()
+
+
+@contextlib.contextmanager
+def second_core_compiling() -> Iterator[None]:
+    """At the first start, have another process compile the backward pass while the caller works.
+
+    The caller begins with the forward pass, and then finds the backward one in the cache.
+    """
+    if is_compiled(BACKWARD) or core_count() == 1 or not is_patched():
+        yield
+        return
+    keep(*_marker(BACKWARD))  # so that it is tried once, even if the caller ends first
+    with _other_process() as other:
+        other.send(BACKWARD)
+        yield

@@ -4,11 +4,12 @@ import multiprocessing
 import threading
 import time
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
 from annsim.project.runs import precompile
-from annsim.project.runs.precompile import FORWARD, Compiler
+from annsim.project.runs.precompile import BACKWARD, FORWARD, Compiler, second_core_compiling
 
 
 @pytest.fixture
@@ -16,6 +17,7 @@ def other(monkeypatch):
     ours, theirs = multiprocessing.Pipe()
     monkeypatch.setattr(precompile, "is_compiled", lambda _job: False)
     monkeypatch.setattr(precompile, "_other_process", lambda: nullcontext(ours))
+    monkeypatch.setattr(precompile, "second_core_compiling", nullcontext)
     return theirs
 
 
@@ -47,3 +49,16 @@ def test_nobody_waits_for_a_process_that_has_died(other):
     other.close()
     waiter.join(30)
     assert not waiter.is_alive()
+
+
+@pytest.mark.parametrize(("cores", "jobs"), [(1, []), (2, [BACKWARD])])
+def test_a_second_core_is_given_the_backward_pass_once(cores, jobs, monkeypatch, tmp_path):
+    sent = []
+    other = SimpleNamespace(send=sent.append)
+    monkeypatch.setenv("ANNSIM_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(precompile, "core_count", lambda: cores)
+    monkeypatch.setattr(precompile, "is_patched", lambda: True)
+    monkeypatch.setattr(precompile, "_other_process", lambda: nullcontext(other))
+    for _start in range(2):
+        with second_core_compiling():
+            assert sent == jobs
