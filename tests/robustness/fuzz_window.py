@@ -382,7 +382,8 @@ class WindowFuzzer(RandomHands):
             "objects": len(objects),
             "deleted": sum(not shiboken6.isValid(each) for each in wrappers),  # but still held
             "widgets": len(QApplication.allWidgets()),
-            "threads": threading.active_count(),
+            # The engine's helpers are one for each core, however long the program runs.
+            "threads": sum(each.name != "annsim helper" for each in threading.enumerate()),
             "resident": mebibytes("VmRSS"),  # which counts a font once for each time it is mapped
             "private": mebibytes("RssAnon"),
         }
