@@ -2,6 +2,9 @@
 
 The cuts depend on the size of the work and never on the number of cores. Each piece writes to
 memory of its own, so it does not matter which thread takes it, or when.
+
+The *workers* are the *leader*, which is the thread that has a job to do, and the helper threads.
+Each waits on a *bell* of its own: an event that is watched for a moment, and then slept on.
 """
 
 from collections.abc import Callable
@@ -36,7 +39,7 @@ class Piece(NamedTuple):
 
 @inline_kernel
 def count_pieces(most: int) -> int:
-    """The number of pieces for work that is worth `most`: a power of 2, to suit 2, 4 or 8 cores."""
+    """The largest power of 2 within `most` and the limit, as that suits 2, 4 or 8 cores."""
     count = 1
     while 2 * count <= min(most, MOST_PIECES):
         count *= 2
@@ -96,7 +99,7 @@ def _lead(function: int, arguments: int, total: int) -> bool:
 
 @kernel
 def help_for_ever(worker: int) -> None:
-    """The life of a helper thread."""
+    """A helper thread's loop: wait for a job, and take its pieces. The leader returns at once."""
     while worker != LEADER:
         _wait_for_bell(worker)
         _take_pieces(worker)
@@ -119,6 +122,7 @@ def _take_pieces(worker: int) -> None:
 
 @inline_kernel
 def _ring(worker: int) -> None:
+    """Ring a worker's bell, and wake the worker if it is asleep."""
     bell = native.board()[BELLS + worker]
     if native.swap(bell, RUNG) == ASLEEP:
         native.release_lock(bell[1])

@@ -12,7 +12,7 @@ from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, la
 
 AS_IS, TRANSPOSED, LOWER, RIGHT, NOT_UNIT_DIAGONAL = map(ord, "NTLRN")
 # BLAS packs the other operand again for each piece, which only a piece of this size repays.
-PIECE_ROWS, PIECE_PRODUCTS = 64, 1_000_000
+PRODUCT_PIECE_ROWS, PRODUCT_PIECE_WORK = 64, 1_000_000
 LARGE_TRIANGLE = 512  # rows, from which a symmetric matrix is worked on in bands
 BAND_ROWS = 256
 PANEL_ROWS = 128  # that Cholesky's method eliminates at a time
@@ -27,6 +27,7 @@ def _letter(is_transposed: bool) -> int:
 def _add_product_rows(
     piece: Piece, into: Matrix, left: Matrix, right: Matrix, transposed: tuple[bool, bool]
 ) -> None:
+    """Add one piece of a matrix product to its rows of `into`."""
     first, end = span(piece, len(into))
     columns = into.shape[1]
     own, inner = (left[0, first:], len(left)) if transposed[0] else (left[first], left.shape[1])
@@ -41,7 +42,7 @@ def add_large_product(
     into: Matrix, left: Matrix, right: Matrix, transposed: tuple[bool, bool], may_cut: bool
 ) -> None:
     """into += left · right, after transposing the operands for which `transposed` is true."""
-    most = min(len(into) // PIECE_ROWS, left.size * into.shape[1] // PIECE_PRODUCTS)
+    most = min(len(into) // PRODUCT_PIECE_ROWS, left.size * into.shape[1] // PRODUCT_PIECE_WORK)
     total = count_pieces(most) if may_cut else 1
     in_pieces(_add_product_rows, total, (into, left, right, transposed))
 

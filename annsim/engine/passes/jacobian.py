@@ -20,7 +20,8 @@ from annsim.engine.passes.forward_backward import backward, by_unit, clear_delta
 from annsim.engine.passes.plan import NO_BIAS, TILE, Plan, Samples, plan_for
 from annsim.engine.passes.through_time import carry_sensitivities, mark, step_forward
 
-PIECE_ROWS, PIECE_PRODUCTS = 4 * TILE, 10_000_000  # the least of each in a piece of the rows
+JACOBIAN_PIECE_ROWS = 4 * TILE  # the fewest rows in a piece that sums a JᵀJ of its own
+JACOBIAN_PIECE_WORK = 10_000_000  # and the least rows × weights²
 
 
 @inline_kernel
@@ -66,7 +67,7 @@ def jacobian_room(n_weights: int, n_rows: int = 0) -> int:
     That is a tile of J and e. With `n_rows`, it is a tile and the sums of each piece of the rows.
     A large JᵀJ would take too long to add up from pieces, and is cut into bands instead.
     """
-    n_pieces = min(n_rows // PIECE_ROWS, MOST_PIECES) if n_weights < LARGE_TRIANGLE else 1
+    n_pieces = min(n_rows // JACOBIAN_PIECE_ROWS, MOST_PIECES) if n_weights < LARGE_TRIANGLE else 1
     return (n_weights + 1) * (n_pieces * (TILE + n_weights + 1) if n_pieces > 1 else TILE)
 
 
@@ -179,7 +180,7 @@ def normal_equations(
     if plan.tape.past.size:
         return _add_through_time(plan, weights, samples, mark(plan, rows), jtj, jte, room)
     with_room = room.size // ((size + 1) * (TILE + size + 1))
-    worth = min(rows.size // PIECE_ROWS, rows.size * size**2 // PIECE_PRODUCTS)
+    worth = min(rows.size // JACOBIAN_PIECE_ROWS, rows.size * size**2 // JACOBIAN_PIECE_WORK)
     n_pieces = count_pieces(min(worth, with_room, len(plan.piece_sums)))
     if n_pieces == 1:
         return _add_over_tiles(plan, weights, samples, rows, jtj, jte, room)
