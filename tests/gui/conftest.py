@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtGui import QCursor
 
 from annsim.gui.application import configure
 from annsim.gui.system.preferences import set_lessons_folder
@@ -21,6 +22,7 @@ def start_annsim(application, qtbot, tmp_path):
     """Opens a window, with preferences of its own, and returns someone to work it."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
     set_lessons_folder(tmp_path / "lessons")
+    QCursor.setPos(10, 10)  # where it begins, and not where the last test left it
     windows = []
 
     def start(project=None):

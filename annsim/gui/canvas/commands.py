@@ -75,8 +75,13 @@ class Commands:
             menu = new_menu(
                 self._canvas, {text.format(source=source, layers=listing(fed)): command}
             )
-            below_hint = QPoint(at.x(), self._canvas.hint.geometry().bottom() + 4)
-            menu.popup(self._canvas.viewport().mapToGlobal(below_hint))
+            refusal = self._canvas.hint
+            # A menu takes the pointer off the canvas, now or a moment later, which would hide it.
+            self._canvas.pointer.hover(None)
+            refusal.show()
+            menu.aboutToHide.connect(refusal.hide)
+            below = QPoint(at.x(), refusal.geometry().bottom() + 4)
+            menu.popup(self._canvas.viewport().mapToGlobal(below))
 
     def offer_links(self) -> None:
         """Show a menu of the layers that the selected layer could link to."""

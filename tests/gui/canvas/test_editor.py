@@ -112,11 +112,15 @@ def test_a_template_is_built_only_if_it_is_dropped_on_the_canvas(user, trained):
 
 def test_valid_targets_light_up_and_a_refusal_is_beside_the_pointer(user, trained):
     canvas, at = user.window.canvas, user.card_of("Input")
+    QTest.mouseMove(user.canvas, user.port_of("Hidden 1"))
+    user.wait_until(canvas.underMouse)  # so that it leaves when the menu of feedback opens
     hold(user, user.port_of("Hidden 1"), at)
     assert [name for name, item in canvas.drawing.layers.items() if item.is_lit] == ["Hidden 1"]
     QTest.mouseRelease(user.canvas, LEFT, NO_KEYS, at)
     assert "no link can enter" in canvas.hint.title and canvas.hint.isVisible()
     assert (canvas.hint.pos() - at).manhattanLength() < 40 and user.project is trained
+    QApplication.activePopupWidget().close()
+    assert not canvas.hint.isVisible()
 
 
 def test_escape_gives_up_a_drag(user, trained):
