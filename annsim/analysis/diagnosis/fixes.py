@@ -1,7 +1,7 @@
 """Edits that may fix a poor run, and short trial runs that choose among them."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial, reduce
 
@@ -28,6 +28,8 @@ TRIAL_SECONDS = 0.3  # for the rules whose epochs cost far more than that
 LAST_RESORT_SECONDS = 3  # another rule's first epoch may load libraries and kernels
 SHORTEST_TRIAL = 10  # epochs
 
+IsCured = Callable[[Project], bool]  # whether a trial run is free of what was diagnosed
+
 
 def first_possible(project: Project, fixes: Iterable[Fix]) -> Fix | None:
     """The first fix after which the project can still be trained, or None."""
@@ -35,13 +37,14 @@ def first_possible(project: Project, fixes: Iterable[Fix]) -> Fix | None:
 
 
 def best_in_trials(
-    project: Project, fixes: Iterable[Fix], last_resorts: Iterable[Fix] = ()
+    project: Project, fixes: Iterable[Fix], last_resorts: Iterable[Fix] = (), *, is_cured: IsCured
 ) -> Fix | None:
-    """The fix that scores best when a copy of the project is briefly trained with each.
+    """The fix that cures the trouble and scores best when a copy is briefly trained with each.
 
-    The `last_resorts` are tried only if no fix helped. If they do not help either, the answer is
-    None, unless a trial was too short to tell. Trials are scored on the validation rows if there
-    are any. A project too large for trials gets the first possible fix: list the likeliest first.
+    The `last_resorts` are tried only if no fix lowered the error by a tenth. If they do not either,
+    the answer is None, unless a fix cured it in a trial that was too short to tell how well. Trials
+    are scored on the validation rows if there are any. A project too large for trials gets the
+    first possible fix: list the likeliest first.
     """
     assert project.run is not None
     epoch_seconds = project.run.seconds / max(project.epoch, 1)
@@ -50,23 +53,23 @@ def best_in_trials(
             return likeliest
         fixes = ()
     to_beat = 0.9 * trial_score(project)
-    best, lowest, were_complete = _try_each(project, fixes, TRIAL_SECONDS)
+    best, lowest, were_complete = _try_each(project, fixes, TRIAL_SECONDS, is_cured)
     if lowest <= to_beat:
         return best
-    resort, lowest, _were_complete = _try_each(project, last_resorts, LAST_RESORT_SECONDS)
+    resort, lowest, _were_complete = _try_each(project, last_resorts, LAST_RESORT_SECONDS, is_cured)
     if lowest <= to_beat:
         return resort
     return None if were_complete else best
 
 
 def _try_each(
-    project: Project, fixes: Iterable[Fix], seconds: float
+    project: Project, fixes: Iterable[Fix], seconds: float, is_cured: IsCured
 ) -> tuple[Fix | None, float, bool]:
-    """The best of the fixes in a trial, its score, and whether every trial ran to its end."""
+    """The best fix that cures in a trial, its score, and whether every trial ran to its end."""
     best, lowest, were_complete = None, math.inf, True
     for fix, fixed in _possible(project, fixes):
         if (epochs := _trial_epochs(fixed)) < SHORTEST_TRIAL:
-            best, were_complete = best or fix, False
+            were_complete = False
             continue
         try:
             tried = train(_cut_short(fixed, epochs, seconds))
@@ -76,8 +79,10 @@ def _try_each(
         allowed = fixed.recipe[-1].stop.epochs
         was_cut = tried.run.stopped_by == "epochs" and tried.stage.stop.epochs < allowed
         were_complete &= not was_cut and tried.run.stopped_by != "time"
+        if tried.run.stopped_by == "diverged" or not is_cured(tried):
+            continue
         # A later fix is less likely or more drastic, so it has to be clearly better.
-        if tried.run.stopped_by != "diverged" and (score := trial_score(tried)) < 0.8 * lowest:
+        if (score := trial_score(tried)) < 0.8 * lowest:
             best, lowest = fix, score
     return best, lowest, were_complete
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.diagnosis.symptoms import nearest_classes, some_rows
-from annsim.analysis.scores.held_out import CLEAR
+from annsim.analysis.scores.held_out import CLEAR, LEAST_GAIN
 from annsim.data.coding import ClassCoding
 from annsim.data.split import Subset
 from annsim.engine.evaluate import outputs_at
@@ -23,7 +23,7 @@ class GainOverMean:
     """How much better a model does than always answering the mean of the training rows."""
 
     share: float  # of the mean's loss; negative if the model does worse
-    is_clear: bool  # whether it is more than chance would explain
+    is_clear: bool  # whether it is more than chance would explain, and large enough to matter
 
     @classmethod
     def of(cls, losses: np.ndarray, losses_of_mean: np.ndarray) -> "GainOverMean":
@@ -31,7 +31,7 @@ class GainOverMean:
         gains, whole = losses_of_mean - losses, losses_of_mean.mean()
         error = gains.std() / np.sqrt(gains.size)
         share = np.nan_to_num(gains.mean() / whole, nan=-np.inf) if whole else 1.0
-        return cls(float(share), bool(gains.mean() > CLEAR * error))
+        return cls(float(share), bool(share > LEAST_GAIN and gains.mean() > CLEAR * error))
 
 
 def gain_over_mean(project: Project, subset: Subset) -> GainOverMean:

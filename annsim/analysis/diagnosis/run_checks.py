@@ -17,16 +17,8 @@ FEWEST_HELD_OUT = 5  # rows, to judge a model by
 def divergence(project: Project) -> Finding | None:
     """Check for a run that diverged, or whose error grew far instead of falling."""
     assert project.run is not None
-    if project.run.stopped_by != "diverged":
-        if project.stage.rule.effect.replaces_weights:
-            return None  # a design has no steps that could overshoot
-        # In a linear layer's bowl, an error that goes up and down is not diverging.
-        can_relapse = not symptoms.is_linear_layer(project.network)
-        has_relapsed = (
-            can_relapse and symptoms.has_relapsed(project) and symptoms.fits_poorly(project)
-        )
-        if not (has_relapsed or symptoms.has_blown_up(project)):
-            return None
+    if project.run.stopped_by != "diverged" and not _has_grown(project):
+        return None
     if reason := project.stage.rule.why_it_diverges:
         bounded = fixes.first_possible(project, [fixes.other_rule("oja")])
         return Finding("divergence", _(reason), bounded)
@@ -36,7 +28,17 @@ def divergence(project: Project) -> Finding | None:
         return Finding("divergence", sentence, fix)
     sentence = _("The error grew instead of falling: each step overshoots.")
     options = [*fixes.scaled_data(project), *fixes.other_rates(project, 0.1, 0.01, 1e-3, 1e-4)]
-    return _tried("divergence", sentence, project, options)
+    return _tried("divergence", sentence, project, options, lambda it: not _has_grown(it))
+
+
+def _has_grown(project: Project) -> bool:
+    """Whether the error ended far above its start or, with a poor fit, far above its lowest."""
+    if project.stage.rule.effect.replaces_weights:
+        return False  # a design has no steps that could overshoot
+    # In a linear layer's bowl, an error that goes up and down is not diverging.
+    can_relapse = not symptoms.is_linear_layer(project.network)
+    has_relapsed = can_relapse and symptoms.has_relapsed(project) and symptoms.fits_poorly(project)
+    return has_relapsed or symptoms.has_blown_up(project)
 
 
 def no_pattern(project: Project) -> Finding | None:
@@ -105,7 +107,7 @@ def stored_order(project: Project) -> Finding | None:
         "Rows with like targets are stored together, and are learned in that order, so the last "
         "rows undo what the first ones taught."
     )
-    fix = fixes.best_in_trials(project, shuffle)
+    fix = fixes.best_in_trials(project, shuffle, is_cured=has_learned)
     return Finding("stored_order", sentence, fix) if fix else None
 
 
@@ -138,7 +140,9 @@ def behind_least_squares(project: Project) -> Finding | None:
     if not project.stage.rule.effect.is_gradual:
         options = []
     solved = fixes.least_squares(project)
-    fix = fixes.best_in_trials(project, options, [solved])
+    fix = fixes.best_in_trials(
+        project, options, [solved], is_cured=lambda it: not symptoms.is_behind_least_squares(it)
+    )
     return Finding("behind_least_squares", sentence, fix) if fix else None
 
 
@@ -191,7 +195,7 @@ def too_simple(project: Project) -> Finding | None:
     sentence = _("The fit is poor, and more training would not mend it.")
     first, *others = fixes.other_models(project) or [fixes.bp_network()]
     options = [*fixes.automatic_spread(project), *fixes.resized(project, 2, 4), first]
-    fix = fixes.best_in_trials(project, options, others)
+    fix = fixes.best_in_trials(project, options, others, is_cured=has_learned)
     return Finding("too_simple", sentence, fix) if fix else None
 
 
@@ -230,9 +234,19 @@ def _smoother(project: Project) -> list[Fix]:
     ]
 
 
-def _tried(name: str, sentence: str, project: Project, options: list[Fix]) -> Finding:
-    """A finding with the option that does best in a trial, or else with another model that does."""
-    fix = fixes.best_in_trials(project, options, fixes.other_models(project))
+def _tried(
+    name: str,
+    sentence: str,
+    project: Project,
+    options: list[Fix],
+    is_cured: fixes.IsCured = has_learned,
+) -> Finding:
+    """A finding with the option that cures it best in a trial, or else with another model.
+
+    A poor fit is cured only by a model that clearly beats the mean: one that merely sinks back to
+    the mean has a lower error, but has learned nothing.
+    """
+    fix = fixes.best_in_trials(project, options, fixes.other_models(project), is_cured=is_cured)
     if fix is None:
         no_cure = _("No quick cure was found; more rows or other inputs may help.")
         sentence = paragraph_of([sentence, no_cure])

@@ -6,7 +6,7 @@ import annsim
 from annsim.analysis.diagnosis import symptoms
 from annsim.analysis.diagnosis.checks import diagnose
 from annsim.analysis.diagnosis.fixes import resized, trial_score
-from annsim.analysis.diagnosis.patterns import CHANCE, shows_pattern
+from annsim.analysis.diagnosis.patterns import CHANCE, GainOverMean, shows_pattern
 from annsim.analysis.diagnosis.run_status import stop_summary, trend
 from annsim.analysis.diagnosis.time_series import time_series_hint
 from annsim.data.examples.generators import GENERATORS, Spirals, TypedFunction, Xor
@@ -242,6 +242,33 @@ def random_table(target, seed=0, rows=300):
 def test_pure_noise_is_said_to_have_no_pattern_and_gets_no_fix(rule, target):
     found = [diagnose(build(random_table(target, s, 120), rule=rule).train()) for s in range(10)]
     assert sum(bool(it and it.name == "no_pattern" and not it.fix) for it in found) >= 8
+
+
+def test_noise_in_which_chance_shows_a_pattern_gets_a_fix_only_by_chance_too():
+    models = (build(random_table(lambda x, e: e, s), rule="trainlm", hidden=20) for s in range(200))
+    found = [diagnose(model.train()) for model in models if shows_pattern(model)]
+    assert "no_better_than_mean" in {it.name for it in found if it}
+    # A trial has a chance of 2.5% to beat the mean by two standard errors.
+    assert sum(bool(it and it.fix) for it in found) <= binom.ppf(0.95, len(found), 0.025)
+
+
+def test_a_gain_that_is_sure_but_tiny_is_not_clear():
+    losses = np.random.default_rng(0).chisquare(1, 500)
+    assert GainOverMean.of(0.9 * losses, losses).is_clear
+    assert not GainOverMean.of(0.999 * losses, losses).is_clear
+
+
+@pytest.mark.filterwarnings("ignore:Row")  # some new rows are just beyond the training range
+def test_the_fix_for_a_weak_pattern_beats_the_mean_on_new_rows():
+    def weak(x, e):
+        return 1.5 * x[0] * x[1] + e
+
+    new, scores = random_table(weak, 99, 3000), []
+    for seed in range(4):
+        ill = build(random_table(weak, seed, 900), rule="traingd", hidden=5).train()
+        if (finding := diagnose(ill)) and finding.fix:
+            scores.append(annsim.score(finding.fix.edit(ill).train(), new)["y"]["r2"])
+    assert len(scores) >= 3 and min(scores) > 0
 
 
 def patterns_seen(target, n_tables):
