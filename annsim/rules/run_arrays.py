@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from annsim.engine.learning.history import BUCKETS
-from annsim.engine.learning.loop import TALLY, Monitor
+from annsim.engine.learning.loop import NO_LOOK, TALLY, Monitor
 from annsim.engine.learning.run import PROGRESS, RuleKernels, Run
 from annsim.engine.passes.error import ErrorFunction
 from annsim.engine.passes.plan import NO_FEEDBACK, aligned_zeros, make_plan
@@ -54,6 +54,7 @@ def plain_monitor(stop: Stop, start: np.ndarray, n_series: int) -> Monitor:
     tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
     tally.last_epoch, tally.time = stop.epochs, stop.time or math.inf
     tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
+    tally.next_look = NO_LOOK
     none = np.zeros(0, np.int64)
     return Monitor(
         tally=tallies,

@@ -21,6 +21,7 @@ from annsim.engine.jit.compiler import (
 from annsim.engine.jit.function_pointers import compile_loop
 from annsim.engine.learning.history import record
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
+from annsim.engine.learning.runaway import has_grown, next_look
 from annsim.engine.maths.algebra import copy
 from annsim.engine.passes.error import Accuracy, accuracy_on, error_on
 from annsim.interrupts import SafeInterrupts
@@ -37,6 +38,8 @@ TALLY = np.dtype(
         ("min_grad", np.float64),
         ("max_fail", np.int64),
         ("weights_stay", np.int64),  # 1 if no weight changes, so none need be checked or copied
+        ("stage_start", np.int64),
+        ("next_look", np.int64),  # the epoch at which to look for a runaway error, or NO_LOOK
         # The measurements.
         ("seconds", np.float64),
         ("recorded", np.int64),  # the latest epoch in the history
@@ -46,8 +49,10 @@ TALLY = np.dtype(
         ("best", np.float64),  # the lowest validation error so far
         ("best_epoch", np.int64),
         ("fails", np.int64),  # epochs since the best whose validation error was higher
+        ("has_grown", np.int64),  # 1 if that look calls for a closer one, for which the loop pauses
     ]
 )
+NO_LOOK = -1
 
 
 @passed_by_address
@@ -137,6 +142,9 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
             latest[monitor.traced[i]] = run.numbers[i]
         record(monitor.lows, monitor.highs, progress.epoch, latest)
         tally.recorded = progress.epoch
+        if progress.epoch == tally.next_look:
+            tally.has_grown = has_grown(monitor.lows, monitor.highs, progress.epoch)
+            tally.next_look = tally.stage_start + next_look(progress.epoch - tally.stage_start)
         row = monitor.history_rows[0]
         is_due = progress.epoch % monitor.history_spacing == 0 and (n_changing > 0 or row == 0)
         if is_due and row < monitor.history_epochs.size:
@@ -176,7 +184,7 @@ def _loop(
             if progress.epoch > tally.recorded and not close_epoch(run, monitor):
                 return Reason.diverged.value
             reason = reason_to_stop(run, monitor)
-            if reason != Reason.paused or progress.epoch >= pause_epoch:
+            if reason != Reason.paused or progress.epoch >= pause_epoch or tally.has_grown:
                 return reason
         if progress.steps >= progress.step_limit:
             return Reason.paused.value

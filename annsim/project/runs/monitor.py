@@ -9,6 +9,7 @@ from annsim.data.split import Subset
 from annsim.engine.jit.optional import Feature, require
 from annsim.engine.learning.loop import Monitor
 from annsim.engine.learning.run import RuleKernels
+from annsim.engine.learning.runaway import next_look
 from annsim.engine.passes.error import Accuracy
 from annsim.project.project import Project
 from annsim.project.runs.goal import goal_in_run_units
@@ -40,7 +41,10 @@ def new_monitor(
     if tally.goal_on != Accuracy.perf:
         require(Feature.ACCURACY)
     tally.goal_series = series.index(stage.goal_series)
-    tally.last_epoch += project.run.stage_start if project.run else 0
+    tally.stage_start = start = project.run.stage_start if project.run else 0
+    tally.last_epoch += start
+    if stage.rule.measure.is_error:
+        tally.next_look = start + next_look.py_func(project.epoch - start)  # type: ignore[attr-defined]
     tally.weights_stay = stage.rule.effect is Effect.NONE
     if stage.rule.problem.needs_data:
         held_out_rows = stage.rule.problem.held_out_rows

@@ -11,7 +11,7 @@ from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Record
 from annsim.engine.learning import loop
 from annsim.engine.learning.history import FIXED_SERIES, History, buckets_used
-from annsim.engine.learning.loop import Monitor, Reason
+from annsim.engine.learning.loop import NO_LOOK, Monitor, Reason
 from annsim.engine.learning.run import RuleKernels
 from annsim.engine.passes.error import error_and_gradient
 from annsim.engine.passes.plan import as_kernel_array
@@ -24,7 +24,7 @@ from annsim.project.runs.goal import error_as_in_matlab, goal_in_run_units
 from annsim.project.runs.monitor import new_monitor, weight_history_arrays
 from annsim.project.runs.preparing import prepared
 from annsim.project.runs.problem import problem_of
-from annsim.project.runs.runaway import has_grown, is_running_away, next_look
+from annsim.engine.learning.runaway import is_running_away
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.automatic.base import one_step_kernels
@@ -109,13 +109,12 @@ class Trainer:
     def _run_loop(self, last_step: int, until_epoch: int) -> None:
         """Run the compiled loop, pausing it for what it cannot do itself.
 
-        That is to allocate a new recorder whenever the weight history is full, to look for an
-        error that is running away, and to test a goal that is no level of the run's own error.
+        That is to allocate a new recorder whenever the weight history is full, to judge an
+        error that has grown, and to test a goal that is no level of the run's own error.
         """
         while True:
             steps, full = last_step - int(self._progress.steps), self._recorder.full_at
-            look = self._stage_start + next_look(self.epoch - self._stage_start)
-            pause = min(full, look, self.epoch + 1 if self._tests_goal else NEVER)
+            pause = min(full, self.epoch + 1 if self._tests_goal else NEVER)
             self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, pause))
             if self._tests_goal and self._has_reached_goal():
                 self.reason = Reason.goal
@@ -124,23 +123,16 @@ class Trainer:
                 history = self._recorder.history()
                 self._recorder = WeightRecorder(self.run.weights.size, full, history)
                 self._monitor = self._monitor._replace(**weight_history_arrays(self._recorder))
-            if recorded == look and not self.is_finished and self._is_running_away():
+            has_grown, self._tally.has_grown = self._tally.has_grown, False
+            if has_grown and not self.is_finished and is_running_away(self._history(), self._stage_start):
                 self.reason = Reason.diverged
-            if self.is_finished or recorded < pause:
+            if self.is_finished or (recorded < pause and not has_grown):
                 return
 
     def _has_reached_goal(self) -> bool:
         if self._progress.cursor or self.reason == Reason.diverged:
             return False
         return error_as_in_matlab(self._project, self.run) <= self._project.stage.stop.goal
-
-    def _is_running_away(self) -> bool:
-        if self._is_replay or not self._project.stage.rule.measure.is_error:
-            return False
-        training = slice(buckets_used(self.epoch)), FIXED_SERIES.index("training")
-        if not has_grown(self._monitor.lows[training], self._monitor.highs[training]):
-            return False
-        return is_running_away(self._history(), self._stage_start)
 
     def _history(self) -> History:
         used, monitor = buckets_used(self.epoch), self._monitor
@@ -261,7 +253,7 @@ class Trainer:
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
         if self._is_replay:
-            self._tally.time = math.inf
+            self._tally.time, self._tally.next_look = math.inf, NO_LOOK
         if state is not None:
             self._restore(state)
         if state is None or state.memory is None:

@@ -37,6 +37,13 @@ def test_the_run_ends_at_the_same_epoch_however_it_is_sliced(steps):
     assert trainer.epoch == project.train().epoch < 1000
 
 
+def test_a_run_that_is_resumed_ends_at_the_same_epoch():
+    project = with_offset(line(2.02 / 3))
+    trainer = Trainer(project)
+    trainer.advance(70)
+    assert trainer.snapshot().train().epoch == project.train().epoch < 1000
+
+
 def test_an_error_that_weight_decay_raises_is_not_running_away():
     fitted = wavy_project("trainlm", max_fail=0).train()
     decayed = setup.with_rule(fitted.but(run=None), "traingd").train(decay=0.01, lr=0.01)
