@@ -1,4 +1,4 @@
-"""How many threads BLAS may use."""
+"""Which BLAS is in use, and how many threads it may use."""
 
 import threading
 from collections.abc import Iterator
@@ -30,6 +30,13 @@ def _blas_libraries() -> list[Any]:
         from threadpoolctl import ThreadpoolController
 
         return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+@cache
+def blas_copies_small_matrices() -> bool:
+    """Whether BLAS is OpenBLAS with AVX2 at best. With AVX-512, it multiplies them in place."""
+    kinds = (getattr(library, "architecture", "") for library in _blas_libraries())
+    return any(kind in ("Haswell", "Zen") for kind in kinds)
 
 
 def _counts_by_thread(library: Any) -> bool:

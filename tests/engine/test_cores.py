@@ -147,7 +147,7 @@ def test_the_gradient_in_pieces_is_that_of_the_whole(case):
     with blas_threads():
         error = error_and_gradient(run.plan, *given, found)
         whole = error_and_gradient(make_plan(project.network), *given, wanted)
-    assert run.plan.may_cut and error == pytest.approx(whole, 1e-12)
+    assert run.plan.products.may_cut and error == pytest.approx(whole, 1e-12)
     np.testing.assert_allclose(found, wanted, atol=1e-13)
 
 

@@ -25,6 +25,7 @@ class Feature(Enum):
     CHOICE = auto()  # a layer of adaptive resonance theory
     SOFTMAX = auto()
     PIECES = auto()  # enough rows to share among the cores
+    THIN_PRODUCTS = auto()  # many rows, and a BLAS that is slow with small matrices
     ACCURACY = auto()  # a goal on another quantity than the error
 
 

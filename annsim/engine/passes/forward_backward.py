@@ -14,12 +14,10 @@ from annsim.engine.jit.compiler import (
 )
 from annsim.engine.jit.optional import Feature
 from annsim.engine.maths.algebra import (
-    add_product,
-    add_product_transposed,
-    add_transposed_product,
     fill,
     total,
 )
+from annsim.engine.maths.products import add_product, add_product_transposed, add_transposed_product
 from annsim.engine.passes.activate import activate, through_derivative
 from annsim.engine.passes.art_choice import forward_by_choice
 from annsim.engine.passes.distance import (
@@ -155,7 +153,7 @@ def forward_layer(plan: Plan, weights: Vector, layer: Record, count: int) -> Non
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]
             source = by_unit(plan.a, link, count)
-            add_product(n, link_matrix(weights, layer, link), source, plan.may_cut)
+            add_product(n, link_matrix(weights, layer, link), source, plan.products)
         activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
     if layer.has_off:
         _zero_off_units(plan, plan.a, layer.unit, layer.size, count)
@@ -167,8 +165,8 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
 
     With delayed links, the rows' contexts must be on the tape: see `through_time.unroll`.
     """
-    count = rows.size
-    _load_tile(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows, plan.may_cut)
+    count, may_cut = rows.size, plan.products.may_cut
+    _load_tile(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows, may_cut)
     if plan.tape.feeds.size:
         _feed_back(plan, rows)
     _zero_off_units(plan, plan.a, 0, plan.n_inputs, count)
@@ -212,7 +210,7 @@ def backward_layer(
             pass_back(plan, weights, layer, link, source, delta, reaching_source)
         else:
             matrix = link_matrix(weights, layer, link)
-            add_transposed_product(reaching_source, matrix, delta, plan.may_cut)
+            add_transposed_product(reaching_source, matrix, delta, plan.products)
 
 
 @large_kernel
@@ -241,7 +239,7 @@ def add_layer_increments(
             add_distance_increments(plan, weights, layer, link, source, delta, increments)
         else:
             add_product_transposed(
-                link_matrix(increments, layer, link), delta, source, plan.may_cut
+                link_matrix(increments, layer, link), delta, source, plan.products
             )
     if layer.bias != NO_BIAS:
         biases = _biases(increments, layer)

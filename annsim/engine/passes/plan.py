@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annsim.engine.blas_threads import blas_copies_small_matrices
 from annsim.engine.cores.board import MOST_PIECES, MOST_WORKERS
 from annsim.engine.cores.helpers import start_helpers
 from annsim.engine.cores.pieces import Piece
 from annsim.engine.jit.compiler import Indices, Matrix, Vector, passed_by_address, view_kernel
 from annsim.engine.jit.optional import Feature, require
+from annsim.engine.maths.products import LONG_ROW, ProductOptions
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_TAPE, MAX_WEIGHTS_FOR_MATRIX_RULES
@@ -117,7 +119,7 @@ class Plan(NamedTuple):
     a: Vector  # outputs
     delta: Vector
     tape: Tape
-    may_cut: bool  # whether a large product may be cut into pieces for the cores
+    products: ProductOptions
     # For each piece of the rows, its Σ δ·∂n/∂w and, last, its summed error. Unless this is empty,
     # n, a and delta have room for a tile for each worker.
     piece_sums: Matrix
@@ -219,7 +221,8 @@ def plan_for(piece: Piece, plan: Plan) -> Plan:
     own = slice(piece.worker * size, (piece.worker + 1) * size)
     return Plan(
         plan.layers, plan.links, plan.n_inputs, plan.output_units, plan.is_on, plan.trainable,
-        plan.exists, plan.n[own], plan.a[own], plan.delta[own], plan.tape, False, plan.piece_sums,
+        plan.exists, plan.n[own], plan.a[own], plan.delta[own], plan.tape,
+        ProductOptions(False, plan.products.loops_if_thin), plan.piece_sums,
     )  # fmt: skip
 
 
@@ -268,6 +271,7 @@ def make_plan(
         Feature.CHOICE: any(layer.is_choice for layer in network.layers),
         Feature.SOFTMAX: any(it.function.form == ActivationForm.SOFTMAX for it in network.layers),
         Feature.PIECES: n_sums > 0,
+        Feature.THIN_PRODUCTS: n_rows >= LONG_ROW and blas_copies_small_matrices(),
     }
     require(*(feature for feature, is_present in has.items() if is_present))
     return Plan(
@@ -282,7 +286,7 @@ def make_plan(
         a=aligned_zeros(buffer_size),
         delta=aligned_zeros(buffer_size),
         tape=_make_tape(network, n_units, n_steps, feedback),
-        may_cut=may_cut,
+        products=ProductOptions(may_cut, has[Feature.THIN_PRODUCTS]),
         piece_sums=aligned_zeros(n_sums, _whole_lines(network.n_weights + 1)),
     )
 

@@ -13,6 +13,7 @@ from annsim.engine.learning import loop
 from annsim.engine.learning.history import FIXED_SERIES, History, buckets_used
 from annsim.engine.learning.loop import NO_LOOK, Monitor, Reason
 from annsim.engine.learning.run import RuleKernels
+from annsim.engine.learning.runaway import is_running_away
 from annsim.engine.passes.error import error_and_gradient
 from annsim.engine.passes.plan import as_kernel_array
 from annsim.errors import InputError
@@ -24,7 +25,6 @@ from annsim.project.runs.goal import error_as_in_matlab, goal_in_run_units
 from annsim.project.runs.monitor import new_monitor, weight_history_arrays
 from annsim.project.runs.preparing import prepared
 from annsim.project.runs.problem import problem_of
-from annsim.engine.learning.runaway import is_running_away
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.automatic.base import one_step_kernels
@@ -124,7 +124,7 @@ class Trainer:
                 self._recorder = WeightRecorder(self.run.weights.size, full, history)
                 self._monitor = self._monitor._replace(**weight_history_arrays(self._recorder))
             has_grown, self._tally.has_grown = self._tally.has_grown, False
-            if has_grown and not self.is_finished and is_running_away(self._history(), self._stage_start):
+            if has_grown and self._is_running_away():
                 self.reason = Reason.diverged
             if self.is_finished or (recorded < pause and not has_grown):
                 return
@@ -133,6 +133,9 @@ class Trainer:
         if self._progress.cursor or self.reason == Reason.diverged:
             return False
         return error_as_in_matlab(self._project, self.run) <= self._project.stage.stop.goal
+
+    def _is_running_away(self) -> bool:
+        return not self.is_finished and is_running_away(self._history(), self._stage_start)
 
     def _history(self) -> History:
         used, monitor = buckets_used(self.epoch), self._monitor

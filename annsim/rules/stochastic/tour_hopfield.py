@@ -12,8 +12,9 @@ from pydantic import Field
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
-from annsim.engine.maths.algebra import add_product, copy, dot, fill, total
+from annsim.engine.maths.algebra import copy, dot, fill, total
 from annsim.engine.maths.exp_log import tanh
+from annsim.engine.maths.products import add_product
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_, _
 from annsim.limits import MAX_CITIES_FOR_HOPFIELD
@@ -230,7 +231,7 @@ def assess(run: Run) -> None:
     _neighbours(beside, V, n)
     fill(L, 0.0)
     into, neighbours = native.matrix_at(L, 0, n, n), native.matrix_at(beside, 0, n, n)
-    add_product(into, run.samples.inputs, neighbours, False)
+    add_product(into, run.samples.inputs, neighbours, run.plan.products)
 
     terms = run.numbers[:N_TERMS]
     terms[0], terms[1] = A / 2 * dot(r, r), A / 2 * dot(c, c)
