@@ -68,6 +68,7 @@ class StudyPlan:
     starts: Sequence[Any] = ()  # the outcomes before any leg has ended; None is no outcome yet
     # For a study on the folds of a table of models: that table, with the rows that outcomes add.
     table: Callable[[list[Any]], ModelTable] | None = None
+    order: Sequence[int] = ()  # the places of the runs in the order to begin them, if not their own
     default_executor: Callable[[], Executor] = every_core
     # Progress is reported at most this often, and reporting takes at most this share of the time.
     report_seconds: float = 0.25
@@ -99,9 +100,9 @@ class Runner:
 
     def start(self) -> None:
         """Submit the runs that have not finished already."""
-        for place, run in enumerate(self._plan.runs):
+        for place in self._plan.order or range(len(self._plan.runs)):
             if not self._is_finished(self.outcomes[place]):
-                self._submit(run, place)
+                self._submit(self._plan.runs[place], place)
 
     def wait(self) -> bool:
         """Wait a moment for legs to end, and return whether any did.

@@ -89,15 +89,29 @@ class Rounds:
         So a model never has one error in the table of models and another in a study.
         """
         rules = [stage.rule.name for each in self.variants for stage in each.project.recipe]
+        plan = StudyPlan(self.runs, results, rules, order=self._largest_first())
         if (table := self.table) is None:
-            return StudyPlan(self.runs, results, rules)
+            return plan
         rows = [row_of(each, table) for each in self.variants]
         starts = [
             RunResult(answers=row.answers[table.folds == number]) if row else None
             for number in range(table.n_folds)
             for row in rows
         ]
-        return StudyPlan(self.runs, results, rules, starts=starts)
+        return replace(plan, starts=starts)
+
+    def _largest_first(self) -> list[int]:
+        """The places of the runs, round by round, and in each with the largest network first.
+
+        The last two rounds are taken as one, so that the cores end on short runs and together.
+        """
+        sizes = [each.project.network.n_weights for each in self.variants]
+
+        def turn(place: int) -> tuple[int, int]:
+            number, variant = divmod(place, len(sizes))
+            return min(number, self.n_rounds - 2), -sizes[variant]
+
+        return sorted(range(len(self.runs)), key=turn)
 
     def plan_with_rows(
         self, results: Callable[[Outcomes], Results], subject: str, title_of: RowTitle
