@@ -195,16 +195,11 @@ def _wider(data: Dataset, lags: LagsByName) -> LagsByName:
     if not has_memory:
         return lags
     spread = [lag for lag in SPREAD_LAGS if lag <= usual_reach(data.table.timeline)]
-    return lags | {
-        **{
-            c.name: tuple(sorted({*spread[:4], *lags[c.name][-1:]} - {3}))
-            for c in data.table.targets
-        },
-        **{
-            name: tuple(sorted({lags[name][0], *(s for s in spread if s <= 2 * lags[name][-1])}))
-            for name in varying
-        },
-    }
+    # A target keeps its longest lag too, unless that is 3, which lies between two of these.
+    wider = {c.name: {*spread[:4], *lags[c.name][-1:]} - {3} for c in data.table.targets}
+    for name in varying:
+        wider[name] = {lags[name][0], *(lag for lag in spread if lag <= 2 * lags[name][-1])}
+    return lags | {name: tuple(sorted(own)) for name, own in wider.items()}
 
 
 def _lags_text(lags: LagsByName) -> str:
