@@ -6,6 +6,7 @@ seed fixes the dice, but what is on the screen also depends on how far the threa
 
 import faulthandler
 import gc
+import importlib
 import json
 import os
 import re
@@ -44,6 +45,8 @@ PATIENCE = 600  # seconds for an action and its compiling, after which all stack
 STOCK_EVERY = 500  # actions
 ON_NETWORK_PAGE = {"work_a_view", "work_the_canvas", "change_tab", "press_in_lesson", "rewind"}
 ON_NETWORK_PAGE |= {"use_template", "use_palette", "choose_rule"}
+# What annsim imports only when first needed. The first alone has 20,000 objects and 30 MiB.
+LATE_LIBRARIES = "scipy.signal", "scipy.optimize", "scipy.sparse.csgraph", "scipy.io.arff"
 SIZE = 1366, 740
 SLIDE_KEYS = ["Right"] * 6 + ["Left", "Space", "PgUp"]
 
@@ -403,6 +406,8 @@ def main(n_actions, seed, folder):
     if n_actions > STOCK_EVERY:  # or loading a library or a kernel would count as growth
         for package in ("export", "gui", "homework", "studies"):
             list(modules_of(f"annsim.{package}"))
+        for library in LATE_LIBRARIES:
+            importlib.import_module(library)
         for job in (FORWARD, SEQUENCE, *RULES):
             compile_job(job)
     application.start()
