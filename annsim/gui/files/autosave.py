@@ -190,8 +190,6 @@ class Autosave(QObject):
         """Open a recovered project as unsaved work, and take over its recovery copy."""
         origin = orphan.origin()
         self._document.open(project)
-        self._document.mark_saved(
-            Project(), Path(origin.path) if origin.path else None, origin.stamp
-        )
+        self._document.mark_unsaved(Path(origin.path) if origin.path else None, origin.stamp)
         self._document.jobs.start(self._copy.discard, queue=Queue.AUTOSAVE)
         self._copy, self._kept, self._stamp = orphan, project, origin.stamp

@@ -35,7 +35,7 @@ class BenchCommands:
 
         def begin(bench: Bench) -> None:
             self._open(bench)
-            self._document.mark_saved(Project(), None, "")  # it may hold the model's only copy
+            self._document.mark_unsaved()  # it may hold the model's only copy
 
         self._copy_model(
             self._document.project, lambda bench: self._files.when_safe(partial(begin, bench))
@@ -47,10 +47,8 @@ class BenchCommands:
         def use(bench: Bench) -> None:
             self._document.edit(_("Change the plant"), partial(with_bench, bench=bench))
 
-        title, take = (
-            _("Choose a project with a plant's model"),
-            partial(self._copy_model, then=use),
-        )
+        title = _("Choose a project with a plant's model")
+        take = partial(self._copy_model, then=use)
         dialogs.choose_file(self._window, title, project_kinds(), take, self._files.folder)
 
     def _open(self, bench: Bench) -> None:

@@ -71,7 +71,7 @@ class FileCommands:
         self._window, self._document, self._open_data = window, document, open_data
         self._jobs = document.jobs
         self.folder = usual_folder()  # where the next file dialog begins
-        self._data_files: list[Path] = []  # the data files read so far, which no export replaces
+        self._data_files: set[Path] = set()  # those read so far, which no export replaces
         self._last_stamp = ""  # of the latest save, which the document may not know of yet
 
     def when_safe(self, then: Then) -> None:
@@ -87,7 +87,7 @@ class FileCommands:
     def note_as_read(self, data_file: Path) -> None:
         """Record that a data file was read, so that no save or export overwrites it."""
         self.folder = data_file.parent
-        self._data_files.append(data_file)
+        self._data_files.add(data_file)
 
     def new(self, then: Then = lambda: None) -> None:
         def begin() -> None:
@@ -113,13 +113,9 @@ class FileCommands:
             return _read_project_or_bench(path)
 
         def load() -> None:
-            opening = _("Opening {file}…").format(file=path.name)
+            waiting = _("Opening {file}…").format(file=path.name)
             before = self._document.full_project
-            self._jobs.start(
-                read,
-                partial(arrived, before),
-                description=opening,
-            )
+            self._jobs.start(read, partial(arrived, before), description=waiting)
 
         def arrived(before: Project, found: Opened) -> None:
             if self._document.full_project is before:
@@ -220,17 +216,14 @@ class FileCommands:
         self, path: Path, then: Then | None, unless_changed: bool = False, as_lesson: bool = False
     ) -> None:
         """Save in a job. With `unless_changed`, ask before overwriting changes made elsewhere."""
-        document, project, opening = (
-            self._document,
-            self._document.full_project,
-            self._document.opening,
-        )
-        known_stamp = document.stamp
+        document = self._document
+        project, opening, known_stamp = document.full_project, document.opening, document.stamp
+        data_files = list(self._data_files)
 
         def job() -> str | None:
             if unless_changed and stamp_of(path) not in ("", known_stamp, self._last_stamp):
                 return None
-            refuse_overwriting(path, self._data_files)
+            refuse_overwriting(path, data_files)
             file.save(project, path)
             self._last_stamp = stamp_of(path)
             return self._last_stamp

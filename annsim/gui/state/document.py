@@ -128,6 +128,10 @@ class Document(QObject):
         self._has_worked &= self.is_modified
         self.state_changed.emit()
 
+    def mark_unsaved(self, path: Path | None = None, stamp: str = "") -> None:
+        """Count the project just opened as unsaved work, which belongs in `path` if it has one."""
+        self.mark_saved(Project(), path, stamp)
+
     # Editing
 
     def edit(self, label: str, edit: Edit, gesture: object = None, *, is_work: bool = True) -> bool:
@@ -204,7 +208,7 @@ class Document(QObject):
         self.state_changed.emit()
 
     def show(self, project: Project) -> None:
-        """Put a project on show, with no undo step. Only `Training` and `Rewind` also call this."""
+        """Put a project on show, with no undo step. It is for `Training` and `Rewind` alone."""
         old, self.project = self.project, project
         self.select(self.selection.within(project))
         if not (

@@ -109,10 +109,8 @@ class Experimenting(QObject):
 
     def _take_end_of_training(self, request: TrainingRequest) -> None:
         then = self.current and self.current.then
-        run, was_a_step = (
-            self._document.project.run,
-            min(request.steps, request.until_epoch) < NEVER,
-        )
+        run = self._document.project.run
+        was_a_step = min(request.steps, request.until_epoch) < NEVER
         has_trained = not was_a_step or (run is not None and run.is_finished)
         if then in ("sample", "epoch") or (then == "train" and has_trained):
             self.finish()

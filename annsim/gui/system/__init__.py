@@ -1,1 +1,1 @@
-"""The language, theme and preferences of the whole program."""
+"""The language, theme and preferences of the whole program, and deleting Qt's graphics items."""

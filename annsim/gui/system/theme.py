@@ -175,8 +175,8 @@ def _scale(theme: Theme) -> np.ndarray:
     """255 colours as 0xAARRGGBB, from negative through the background to positive."""
     strength = np.linspace(-1, 1, 255)[:, None]
     ends = np.where(strength < 0, rgb(theme.negative), rgb(theme.positive))
-    mixed = rgb(theme.well) + np.abs(strength) ** 0.8 * (ends - rgb(theme.well))
-    return (0xFF000000 + mixed.astype(np.uint32) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
+    shades = rgb(theme.well) + np.abs(strength) ** 0.8 * (ends - rgb(theme.well))
+    return (0xFF000000 + shades.astype(np.uint32) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
 
 
 def signed_colour(value: float) -> QColor:

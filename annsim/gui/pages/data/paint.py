@@ -20,8 +20,7 @@ def mixed(colour: str, share: float, base: str = "") -> QColor:
 
 @cache
 def _mixed(colour: str, share: float, base: str) -> QColor:
-    blend = share * theme.rgb(colour) + (1 - share) * theme.rgb(base)
-    return QColor(*blend.round().astype(int).tolist())
+    return QColor(theme.mixed(colour, base, share))
 
 
 def as_ink(colour: str) -> QColor:
