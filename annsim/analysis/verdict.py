@@ -333,6 +333,11 @@ def folds_sentence(project: Project) -> str:
             "The scores are pooled over {folds} later stretches, {rows:,} rows in all, each "
             "predicted by a model of the rows before it."
         )
+    elif data.stretches is not None:
+        sentence = _(
+            "The scores are pooled over {folds}-fold cross-validation of {rows:,} rows, which were "
+            "held out in {groups:,} stretches of time, since neighbouring rows are alike."
+        )
     elif n_groups < table.rows.size:
         sentence = _(
             "The scores are pooled over {folds}-fold cross-validation of {rows:,} rows, which "

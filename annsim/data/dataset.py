@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from annsim.data.coding import ClassCoding, Coding, Scaling
-from annsim.data.groups import row_groups
+from annsim.data.groups import row_groups, stretches_of_time
 from annsim.data.missing_notes import gap_counts
 from annsim.data.sequences.seasons import with_seasons_measured
 from annsim.data.setup import Adaptation
@@ -92,7 +92,14 @@ class Dataset(Value):
     @cached_property
     def groups(self) -> np.ndarray:
         """A number for each row, which is the same for rows that must be held out together."""
+        if self.stretches is not None:
+            return self.stretches
         return row_groups(self.table, self.split.separates_repeats)
+
+    @cached_property
+    def stretches(self) -> np.ndarray | None:
+        """Each row's stretch of time, if the rows drift and so are held out in such stretches."""
+        return stretches_of_time(self.table, self.split.separates_repeats)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -1,4 +1,4 @@
-"""The rows that must be held out together: repeats of one run, and rows of one group.
+"""The rows that must be held out together: repeats, groups, and neighbours in time.
 
 A model that is scored on a repeat of a row that it has learned looks better than it is.
 """
@@ -8,9 +8,11 @@ import math
 import numpy as np
 
 from annsim.data.column import Column
+from annsim.data.sequences.drift import times_if_drifting
 from annsim.data.table import Table
 
 FEWEST_RUNS, FEW_RUNS, MANY_REPEATS = 5, 10, 5
+N_STRETCHES = 10  # two for each fold, and enough to draw a score's interval from
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, an odd number with mixed bits
 
 
@@ -32,6 +34,21 @@ def row_groups(table: Table, separates_repeats: bool = False) -> np.ndarray:
     # few large groups. The inputs are then the plan of the study, and no sign of a repeat.
     both = _joined([groups, runs])
     return both if 2 * np.unique(both).size > np.unique(groups).size else groups
+
+
+def stretches_of_time(table: Table, separates_repeats: bool) -> np.ndarray | None:
+    """Each row's stretch of time, if a target drifts and the user has not grouped the rows.
+
+    The stretches are then held out in place of the `row_groups`. Repeats go by their mean time, so
+    that they stay together.
+    """
+    is_grouped = any(column.role == "group" for column in table.columns)
+    if separates_repeats or is_grouped or (times := times_if_drifting(table)) is None:
+        return None
+    runs = row_groups(table)
+    times = (np.bincount(runs, times) / np.bincount(runs))[runs]
+    ends = np.quantile(times[table.complete], np.arange(1, N_STRETCHES) / N_STRETCHES)
+    return np.searchsorted(ends, times)
 
 
 def run_numbers(table: Table) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.column import Column, plain
-from annsim.data.groups import row_groups
+from annsim.data.groups import row_groups, stretches_of_time
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -105,7 +105,8 @@ class Split(Value):
             dealt = np.append(Subset.training, shares.draw(int(is_dealt.sum()), in_order=True))
             subsets[rows] = dealt[np.cumsum(is_dealt[rows])]
         elif shares.validation or shares.test:
-            groups = row_groups(table, self.separates_repeats)
+            if (groups := stretches_of_time(table, self.separates_repeats)) is None:
+                groups = row_groups(table, self.separates_repeats)
             subsets[is_dealt] = shares.draw_groups(groups[is_dealt])
         return subsets
 

@@ -9,14 +9,7 @@ import numpy as np
 
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.back_tests import is_plant
-from annsim.data.sequences.time_axis import clock_of
-from annsim.data.sequences.time_order import (
-    oldest_first,
-    with_series_named,
-    without_clock,
-    without_copied_rows,
-)
-from annsim.data.sequences.unfinished import without_unfinished
+from annsim.data.sequences.time_order import as_sequence
 from annsim.data.steps.kinds import Differences, Season
 from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
@@ -107,20 +100,6 @@ def with_usual_lags(data: Dataset) -> Dataset:
         c.name: past if c.role == "target" else of_inputs for c in table.columns if c.is_modelled
     }
     return data.with_table(with_lags(table, lags))
-
-
-def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
-    """The same rows, taken as time steps, with the oldest first.
-
-    A column that counts time or names the series stops being an input, unless it is in `keep`.
-    """
-    if table.is_sequence:
-        return table
-    timed = without_clock(table, keep)
-    named = with_series_named(timed, keep)
-    if named is not timed and clock_of(named.columns) is None:  # it may count within each series
-        named = without_clock(named, keep)
-    return without_unfinished(without_copied_rows(oldest_first(named)).but(lags={}))
 
 
 def in_time_order(data: Dataset) -> Dataset:

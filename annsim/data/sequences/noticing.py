@@ -9,9 +9,9 @@ from annsim.data.checks.remedies import table_with_remedy
 from annsim.data.checks.time_steps import time_step_checks
 from annsim.data.column import Column, plain
 from annsim.data.readers.ignored_columns import ID_NAME
-from annsim.data.sequences.lags import as_sequence, with_lags
+from annsim.data.sequences.lags import with_lags
 from annsim.data.sequences.time_axis import ELAPSED_NAME, REGULAR_SHARE, holds_years
-from annsim.data.sequences.time_order import FEWEST_STEPS
+from annsim.data.sequences.time_order import FEWEST_STEPS, as_sequence
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _

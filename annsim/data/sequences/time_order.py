@@ -18,6 +18,7 @@ from annsim.data.sequences.time_axis import (
     group_numbers,
     runs_backwards,
 )
+from annsim.data.sequences.unfinished import without_unfinished
 from annsim.data.steps.apply import with_step
 from annsim.data.steps.kinds import ExcludedRows
 from annsim.data.table import Table
@@ -29,6 +30,20 @@ _EXPERIMENT_NAME = re.compile(
     r"(run|exp(eriment)?|trial|test|batch|record|series|sequence)([ _]?(id|no|number|name))?"
     r"|(实验|试验|批次?|序列)(编?号)?"
 )
+
+
+def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
+    """The same rows, taken as time steps, with the oldest first.
+
+    A column that counts time or names the series stops being an input, unless it is in `keep`.
+    """
+    if table.is_sequence:
+        return table
+    timed = without_clock(table, keep)
+    named = with_series_named(timed, keep)
+    if named is not timed and clock_of(named.columns) is None:  # it may count within each series
+        named = without_clock(named, keep)
+    return without_unfinished(without_copied_rows(oldest_first(named)).but(lags={}))
 
 
 def without_clock(table: Table, keep: Sequence[str] = ()) -> Table:

@@ -17,6 +17,7 @@ def split_sentences(data: Dataset, is_cross_validated: bool = False) -> Iterator
     counts = {subset.name: data.rows(subset).size for subset in Subset}
     if not (counts["validation"] or counts["test"]):
         if is_cross_validated:
+            yield from _stretches(data)
             yield from _kept_together(data)
         else:
             yield _("No rows were held out.")
@@ -29,6 +30,7 @@ def split_sentences(data: Dataset, is_cross_validated: bool = False) -> Iterator
     parts = listing([shares[name].format(count=count) for name, count in counts.items() if count])
     own = next((column.name for column in data.table.columns if column.role == "split"), "")
     yield _division(data).format(parts=parts, seed=data.split.seed, name=own)
+    yield from _stretches(data)
     yield from _groups(data)
     yield from _repeats(data)
 
@@ -37,7 +39,7 @@ def _kept_together(data: Dataset) -> Iterator[str]:
     """Which rows the folds keep together."""
     names = [column.name for column in data.table.columns if column.role == "group"]
     n_groups = np.unique(data.groups[data.usable]).size
-    if data.is_sequence or n_groups == data.usable.sum():
+    if data.is_sequence or data.stretches is not None or n_groups == data.usable.sum():
         return
     sentence = (
         _("The samples fell into {count:,} groups by {names}, and a group was held out whole.")
@@ -82,6 +84,14 @@ def _count_divided(data: Dataset, groups: np.ndarray) -> int:
     """How many groups have samples in more than one subset. `groups` numbers each row's from 0."""
     pairs = np.unique(groups[data.usable] * len(Subset) + data.subsets[data.usable])
     return int((np.bincount(pairs // len(Subset)) > 1).sum())
+
+
+def _stretches(data: Dataset) -> Iterator[str]:
+    if data.stretches is not None and not _count_divided(data, data.stretches):
+        yield _(
+            "Samples that were close in time were alike, so they were held out in whole stretches "
+            "of time."
+        )
 
 
 def _groups(data: Dataset) -> Iterator[str]:

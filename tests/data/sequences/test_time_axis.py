@@ -1,9 +1,9 @@
 import pytest
 
 from annsim.data.readers.read import as_table
-from annsim.data.sequences.lags import as_sequence
 from annsim.data.sequences.spacing import extrapolated
 from annsim.data.sequences.time_axis import clock_of, runs_backwards
+from annsim.data.sequences.time_order import as_sequence
 
 
 def clock(times):
