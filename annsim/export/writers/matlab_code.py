@@ -35,7 +35,7 @@ else
     values = nan(size(cells));
     for q = 1:numel(cells)
         text = cells{q};
-        if isnumeric(text) || islogical(text), text = sprintf('%.17g', text(~isnan(text))); end
+        if isnumeric(text) || islogical(text), text = number_text(double(text)); end
         text = strtrim(char(text));
         if isempty(text), continue; end
         if isempty(labels)
@@ -50,6 +50,16 @@ else
 end
 values = [nan(lag, 1); values];
 values = values(1:numel(cells));
+end
+
+function text = number_text(number)
+% The shortest text that reads back as the same number, which is how a class is labelled.
+text = '';
+if isempty(number) || isnan(number), return; end
+for places = 15:17
+    text = sprintf('%.*g', places, number + 0);
+    if str2double(text) == number, return; end
+end
 end"""
 
 

@@ -62,9 +62,11 @@ def _read(cell, classes):
         return nan
     if not classes:
         return float(cell)
-    key = _plain(cell if isinstance(cell, (str, bool)) else "%.15g" % cell)
+    if not isinstance(cell, (str, bool)):
+        cell = re.sub(r"\.0$", "", repr(float(cell) + 0.0))
     if cell in classes:  # the exact spelling wins, where two classes differ only in that
         return classes.index(cell) + 1
+    key = _plain(cell)
     places = [place for place, label in enumerate(classes, 1) if _plain(label) == key]
     return places[0] if len(places) == 1 else UNSEEN
 

@@ -14,10 +14,11 @@ import pytest
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 import annsim
-from annsim.data.column import Spellings
+from annsim.data.column import Column, Spellings, number_text
 from annsim.data.formula import FUNCTIONS
 from annsim.data.steps.kinds import Transformation
 from annsim.data.steps.transforms import TRANSFORMS
+from annsim.data.table import Table
 from annsim.export.expression import derived
 from annsim.export.expression.computation import describe
 from annsim.export.expression.transforms import TERMS
@@ -126,6 +127,21 @@ def test_matlab_functions_agree_with_the_engine_in_octave(tmp_path):
         case(name).check_details(np.array(details.split(), float).reshape(len(case(name).rows), -1))
         cells = [bytes.fromhex(w[1:]).decode() if w[0] == "x" else float(w) for w in line.split()]
         case(name).check(np.array(cells, object).reshape(len(case(name).rows), -1))
+
+
+@pytest.mark.parametrize("suffix", [".py", ".m"])
+def test_a_class_that_is_a_fraction_is_found_when_given_as_a_number(suffix, tmp_path):
+    doses = [0.1, 0.35, 1 / 3, 2.0]
+    places = np.arange(40) % 4
+    dose = Column(name="dose", kind="category", labels=tuple(map(number_text, doses)), values=places)
+    table = Table(columns=(dose, Column(name="y", role="target", values=10.0 * places)))
+    export(trained(table, "newlind"), path := tmp_path / f"by_dose{suffix}")
+    if suffix == ".py":
+        found = runpy.run_path(path)["predict"]([[each] for each in doses])
+    else:
+        call = f"printf('%.17g ', by_dose({doses}'))"
+        found = run(program("octave-cli"), "--norc", "--eval", call, cwd=tmp_path).split()
+    assert np.array(found, float).ravel() == pytest.approx([0, 10, 20, 30], abs=1e-9)
 
 
 def type_into(path, rows):
