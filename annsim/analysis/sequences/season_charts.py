@@ -24,7 +24,7 @@ def season_charts(table: Table, target: str, series: int = 0) -> list[SequenceCh
 def _season_chart(season: Season, column: Column, timeline: Timeline, series: int) -> SequenceChart:
     cycle = np.flatnonzero(timeline.series == series)[-round(season.period) :]
     y, y_title = pattern_at(season, timeline)[cycle], column.title
-    if season.is_multiplicative or column.transform == "ln":
+    if season.is_multiplicative or column.transform == "log":
         y, y_title = 100 * np.expm1(y), _("% above the trend")
     elif column.transform:
         y_title = transformed_name(column.name, column.transform)

@@ -37,7 +37,7 @@ def colour_of(look: TraceLook) -> str:
         "measured": colours.muted,
         "model": colours.accent,
         "linear": colours.negative,
-        "mean": colours.muted,
+        "mean": colours.runs[3],
         "last_value": colours.runs[5],
         "last_season": colours.validation,
         "training": colours.accent,

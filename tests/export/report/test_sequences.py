@@ -5,11 +5,16 @@ import numpy as np
 import pytest
 
 import annsim
+from annsim.analysis.sequences.season_charts import season_charts
+from annsim.data.dataset import Dataset
+from annsim.data.readers.read import as_table
 from annsim.data.split import Subset
+from annsim.data.steps.kinds import Season, Transformation
+from tests.export.models import stepped
 from annsim.export.report.blocks import ReportFigure, ReportTable
 from annsim.export.report.contents import report_of
 from tests.export.report.test_report import blank_drawings, without_figures
-from tests.logs import write_sales, write_tank
+from tests.logs import SEASON, write_sales, write_tank
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # notes on the tables
 
@@ -73,3 +78,18 @@ def test_a_network_of_ones_own_is_said_to_be_scored_on_its_test_rows(tmp_path):
     project = annsim.fit(write_tank(tmp_path / "tank.csv"), lags=1, hidden=3, rule="trainlm")
     steps = project.data.rows(Subset.test).size
     assert f"1 free run of {steps} steps, on the test rows" in without_figures(project).text
+
+
+def test_the_season_of_a_logged_series_is_drawn_in_per_cent():
+    months = np.arange(120)
+    table = as_table({"month": months, "sales": 400 * SEASON[months % 12]})
+    columns = table.column("month").but(role="ignored"), table.column("sales").but(role="target")
+    table = stepped(
+        table.but(columns=columns, lags={"sales": (1,)}),
+        Transformation(column="sales"),
+        Season(column="sales", period=12),
+    )
+    (chart,) = season_charts(Dataset.prepare(table).table, "sales")
+    shares = SEASON / np.exp(np.log(SEASON).mean())
+    assert chart.y_title == "% above the trend"
+    assert chart.traces[0].y == pytest.approx(100 * (shares - 1), abs=0.5)
