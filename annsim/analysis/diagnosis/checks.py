@@ -26,6 +26,7 @@ SETUP_CHECKS: tuple[Check, ...] = (
 # These are for a run that has ended.
 RUN_CHECKS: tuple[Check, ...] = (
     run_checks.divergence,
+    run_checks.kept_from_matlab,
     run_checks.no_pattern,
     *SETUP_CHECKS,
     run_checks.saturation,
@@ -42,6 +43,7 @@ RUN_CHECKS: tuple[Check, ...] = (
 )
 # Only these are for a run that has reached its goal, since the user asked for no closer fit.
 GOAL_CHECKS: tuple[Check, ...] = (
+    run_checks.kept_from_matlab,
     run_checks.no_pattern,
     run_checks.poor_free_run,
     run_checks.overfitting,

@@ -41,6 +41,17 @@ def _has_grown(project: Project) -> bool:
     return has_relapsed or symptoms.has_blown_up(project)
 
 
+def kept_from_matlab(project: Project) -> Finding | None:
+    """Check for further training that has left a network from MATLAB as it was."""
+    if not (project.starts_from_matlab and project.epoch > 0 and project.kept_epoch == 0):
+        return None
+    sentences = [_("MATLAB's weights were kept, since no epoch did better on the validation rows.")]
+    if project.may_know_held_out_rows:
+        sentences.append(_("If MATLAB trained on those rows, they favour its weights."))
+    sentences.append(_("Add new rows to train it further, or fit your data afresh."))
+    return Finding("kept_from_matlab", paragraph_of(sentences))
+
+
 def no_pattern(project: Project) -> Finding | None:
     """Check for a model that has learned next to nothing, from rows that show no pattern."""
     data = project.dataset

@@ -24,6 +24,7 @@ from annsim.export.report.tables import MOST_TARGETS
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.model import learned_targets
+from annsim.project.prediction.reliability import may_know_test_rows
 from annsim.project.project import Project
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import CrossValidation
@@ -72,9 +73,9 @@ def scored_targets(project: Project) -> list[ScoredTarget]:
     except InputError:
         return []
     rows: ScoredRows = "training"
-    if data.rows(Subset.test).size:
+    if data.rows(Subset.test).size and not may_know_test_rows(project):
         rows = "test"
-    elif data.rows(Subset.validation).size:
+    elif data.rows(Subset.validation).size and not project.may_know_held_out_rows:
         rows = "validation"
     return [
         ScoredTarget(
@@ -175,6 +176,12 @@ def _without_held_out_rows(project: Project) -> Iterator[Paragraph]:
             "The data has changed since the models were cross-validated, so this model has no "
             "held-out scores. Those below are of the training rows; fit again to learn how well "
             "it predicts new ones."
+        )
+        yield Paragraph(sentence, "verdict")
+    elif project.starts_from_matlab:
+        sentence = _(
+            "MATLAB may have trained this network on any of these rows, so its scores do not show "
+            "how well it predicts new ones."
         )
         yield Paragraph(sentence, "verdict")
     else:

@@ -83,7 +83,7 @@ def _model_key(project: Project) -> str:
     return digest.hexdigest()
 
 
-def _may_know_test_rows(project: Project) -> bool:
+def may_know_test_rows(project: Project) -> bool:
     """Whether MATLAB may have trained on the test rows, as it may unless the table names them."""
     return project.starts_from_matlab and given_subsets(project.dataset.table) is None
 
@@ -102,7 +102,7 @@ def _bands(project: Project, held_out: HeldOutAnswers | None) -> tuple[ErrorBand
         )
     if held_out is not None and held_out[0].size:
         rows, answers = held_out
-    elif rows.size >= FEWEST_TEST_ROWS and not _may_know_test_rows(project):
+    elif rows.size >= FEWEST_TEST_ROWS and not may_know_test_rows(project):
         model = Model.of(project)
         answers = one_step_answers(model, data, rows)
     else:

@@ -11,6 +11,8 @@ from annsim.analysis.scores.disclosure import disclosure
 from annsim.data.readers.read import as_table
 from annsim.data.split import Split, Subset
 from annsim.errors import InputError
+from annsim.analysis.diagnosis.checks import diagnose
+from annsim.export.report.scored import scored_targets, summary
 from annsim.export.report.tables import headlines, scores_of
 from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring
@@ -79,6 +81,29 @@ def test_rows_that_matlab_may_have_seen_are_no_test(opened):
     recorded = with_rows(opened, as_table(TABLE), np.repeat([0, 1, 2], [140, 30, 30]))
     assert recorded.dataset.rows(Subset.test).tolist() == list(range(170, 200))
     assert not disclosure(recorded) and "strength_low" in recorded.predict_columns(TABLE)
+
+
+def test_no_row_that_matlab_may_have_seen_heads_a_report(opened):
+    def opening(project):
+        return list(summary(project, scored_targets(project), *scores_of(project)))
+
+    project = opened.with_rows(TABLE)
+    for each in project, setup.with_data(project, project.dataset.with_split(Split())):
+        (verdict,) = opening(each)
+        assert verdict.text.startswith("MATLAB may have trained")
+    recorded = with_rows(opened, as_table(TABLE), np.repeat([0, 1, 2], [140, 30, 30]))
+    assert "scored on 30 test rows" in opening(recorded)[0].text
+
+
+def test_a_run_that_keeps_matlabs_weights_says_why(opened):
+    own = opened.with_rows(TABLE)
+    targets = sim(NET, ROWS)[:, 0]  # MATLAB fitted the validation rows exactly, and no others
+    targets[own.dataset.rows(Subset.training)] += 5
+    trained = opened.with_rows(TABLE | {"strength": targets}).train()
+    assert trained.epoch > 0 and answers_as_matlab(trained)
+    finding = diagnose(trained)
+    assert finding.name == "kept_from_matlab" and "favour its weights" in finding.sentence
+    assert getattr(diagnose(own.train()), "name", "") != "kept_from_matlab"
 
 
 def test_a_forecast_does_not_claim_that_matlab_never_saw_the_latest_rows(tmp_path):
