@@ -32,6 +32,7 @@ from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.edits.class_weights import decision_sentences
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
+from annsim.project.values.model_table import MEAN, QUADRATIC
 from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule
 
@@ -62,7 +63,8 @@ def model_paragraphs(project: Project, references: References) -> list[str]:
     model, table = model_in_use(project), current_table(project)
     if model is not None and isinstance(project.stage.rule, AutomaticRule):
         seed = _("The seed for the start weights and any shuffling was {seed}.")
-        own = [*map(references.numbered, model.method), *_size(project)]
+        is_formula = model.key in (MEAN, QUADRATIC)  # whose network is only how it is stored
+        own = [*map(references.numbered, model.method), *(() if is_formula else _size(project))]
         parts = [[*own, seed.format(seed=project.seed)]]
     else:
         parts = [auto_fit_sentences(project), list(_network(project))]

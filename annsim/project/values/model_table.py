@@ -72,7 +72,8 @@ class ComparedModel(Value):
     split: Split | None = None
     subsets: SmallIntegers | None = None
     weights: Numbers | None = None  # learned from all the rows; None if only its folds were trained
-    n_fold_weights: int = Field(0, ge=0)  # the median in the folds, as a layer may grow
+    # The median in the folds, as a layer may grow. For the quadratic model, its coefficients.
+    n_fold_weights: int = Field(0, ge=0)
     # A row for each of the table's `rows`, laid out as `project/prediction/answers.py` says. It is
     # NaN in a fold that has not finished, or in which training failed.
     answers: NumberRows
@@ -94,7 +95,7 @@ class ComparedModel(Value):
         """The number of weights, not counting those that are cut or belong to vacant neurons."""
         if self.key == MEAN:  # only its biases are learned
             return self.network.n_outputs
-        if self.weights is None:
+        if self.weights is None or self.key == QUADRATIC:
             return self.n_fold_weights or self.network.n_weights
         return Layout(self.network).in_use(self.weights)[1]
 

@@ -49,6 +49,7 @@ class Design:
     choices: Mapping[str, float | str] = field(
         default_factory=dict
     )  # such as "penalty", for --json
+    n_coefficients: int = 0  # the numbers that were fitted, if the network has more weights
 
 
 class Teacher(NamedTuple):

@@ -91,7 +91,9 @@ class QuadraticModel(PlainRule):
                 "squares and their products."
             )
         method = [model, penalty_sentence(coding, penalties, chooses)]
-        return Design(whole, by_fold, method, penalty_choices(coding, penalties))
+        products, _others = _pairs(request.data.inputs[request.data.rows(Subset.training)])
+        count = network.n_outputs * (1 + network.n_inputs + products.size)
+        return Design(whole, by_fold, method, penalty_choices(coding, penalties), count)
 
 
 def _quadratic_model(

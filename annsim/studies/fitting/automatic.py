@@ -219,6 +219,7 @@ def _compared(
         scaling=data.scaling,
         seed=seed,
         weights=weights,
+        n_fold_weights=design.n_coefficients,
         answers=joined_answers(data, table, [fold.answers() for fold in folds]),
         shuffling=Shuffling.pooled(shufflings),
         method=tuple(design.method),

@@ -71,6 +71,11 @@ def test_a_straight_relation_gets_its_exact_line():
     assert project.predict([[3, 1]]) == pytest.approx([10], abs=1e-9)
 
 
+def test_the_quadratic_model_counts_its_coefficients(fitted):
+    # 1, a, b, a², ab and b²
+    assert fitted.model_table.model("quadratic").n_weights == 6
+
+
 def test_one_wild_input_gives_no_wild_answer(fitted):
     assert abs(fitted.predict([[1e9, 0.5]])[0] - 50) < 200
 
