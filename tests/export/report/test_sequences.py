@@ -10,9 +10,9 @@ from annsim.data.dataset import Dataset
 from annsim.data.readers.read import as_table
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import Season, Transformation
-from tests.export.models import stepped
 from annsim.export.report.blocks import ReportFigure, ReportTable
 from annsim.export.report.contents import report_of
+from tests.export.models import stepped
 from tests.export.report.test_report import blank_drawings, without_figures
 from tests.logs import SEASON, write_sales, write_tank
 

@@ -133,7 +133,9 @@ def test_matlab_functions_agree_with_the_engine_in_octave(tmp_path):
 def test_a_class_that_is_a_fraction_is_found_when_given_as_a_number(suffix, tmp_path):
     doses = [0.1, 0.35, 1 / 3, 2.0]
     places = np.arange(40) % 4
-    dose = Column(name="dose", kind="category", labels=tuple(map(number_text, doses)), values=places)
+    dose = Column(
+        name="dose", kind="category", labels=tuple(map(number_text, doses)), values=places
+    )
     table = Table(columns=(dose, Column(name="y", role="target", values=10.0 * places)))
     export(trained(table, "newlind"), path := tmp_path / f"by_dose{suffix}")
     if suffix == ".py":

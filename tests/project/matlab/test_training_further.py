@@ -7,11 +7,11 @@ import pytest
 
 import annsim
 from annsim import cli
+from annsim.analysis.diagnosis.checks import diagnose
 from annsim.analysis.scores.disclosure import disclosure
 from annsim.data.readers.read import as_table
 from annsim.data.split import Split, Subset
 from annsim.errors import InputError
-from annsim.analysis.diagnosis.checks import diagnose
 from annsim.export.report.scored import scored_targets, summary
 from annsim.export.report.tables import headlines, scores_of
 from annsim.network.layout import Layout
