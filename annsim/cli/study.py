@@ -199,7 +199,7 @@ def optimise(
         An input to hold at one value, as NAME=VALUE. May be repeated.
     sums
         Inputs that must add up to a total, as the parts of a mixture do: "a+b+c=100". May be
-        repeated.
+        repeated. A total that holds throughout the data is kept without this.
     """
     options: dict[str, Any] = {"target": target, "fixed": _by_column(fix), "bounds": {}}
     options["sum"] = "; ".join(sums or ())

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from annsim.analysis.model.followers import check_free
+from annsim.analysis.model.mixtures import Mixture, mixtures_in
 from annsim.analysis.model.what_if import check_defined, choices, place_of, typical_row
 from annsim.analysis.statistics import present_statistics
 from annsim.data.cells import parse_number
@@ -100,13 +101,25 @@ class InputSpace:
 
     @classmethod
     def of(cls, data: Dataset, spec: Optimise) -> "InputSpace":
-        """The space of a specification whose bounds are all those of free inputs."""
+        """The space of a specification whose bounds are all those of free inputs.
+
+        It has the specification's sums, and also those that hold throughout the data.
+        """
         ranges = _input_ranges(data, spec)
-        sums = [_constraint(data, ranges, *each) for each in _parsed_sums(spec.sum)]
+        names = [coding.name for coding in data.coding.inputs]
+        given = [Mixture(_places_in(left, names), total) for left, total in _parsed_sums(spec.sum)]
+        sums = [_constraint(data, ranges, *each) for each in given]
         places = [place for each in sums for place in each.places]
         if len(set(places)) < len(places):
             raise InputError(_("An input can be in only one sum, and only once."))
+        for each in _left_open(mixtures_in(data), given):
+            if any(ranges[place].low < ranges[place].high for place in each.places):
+                sums.append(_constraint(data, ranges, *each))
         return cls(ranges, sums)
+
+    @property
+    def mixtures(self) -> list[Mixture]:
+        return [Mixture(each.places, each.total) for each in self.sums]
 
     def rows_at(self, shares: np.ndarray) -> np.ndarray:
         rows = np.column_stack([each.at(shares[:, i]) for i, each in enumerate(self.ranges)])
@@ -177,11 +190,20 @@ def _places_in(left: str, names: Sequence[str]) -> list[int]:
     return places
 
 
+def _left_open(mixtures: Sequence[Mixture], given: Sequence[Mixture]) -> Iterator[Mixture]:
+    """What remains of the data's mixtures, without the parts that the user has given sums for."""
+    for places, total in mixtures:
+        own = [each for each in given if set(each.places) & set(places)]
+        taken = {place for each in own for place in each.places}
+        if taken < set(places):
+            rest = [place for place in places if place not in taken]
+            yield Mixture(rest, total - sum(each.total for each in own))
+
+
 def _constraint(
-    data: Dataset, ranges: Sequence[InputRange], left: str, total: float
+    data: Dataset, ranges: Sequence[InputRange], places: list[int], total: float
 ) -> SumConstraint:
     inputs = data.coding.inputs
-    places = _places_in(left, [coding.name for coding in inputs])
     for place in places:
         check_free(data.table, place)
         if not isinstance(inputs[place], NumberCoding):

@@ -12,6 +12,7 @@ from annsim.analysis.model.followers import (
     input_column,
     with_followers,
 )
+from annsim.analysis.model.mixtures import HeldRow
 from annsim.analysis.model.what_if import (
     coded_rows,
     is_impossible,
@@ -44,7 +45,6 @@ from annsim.studies.response import (
     POINTS,
     along,
     curve_chart,
-    curve_of,
     line,
     one_run,
 )
@@ -178,7 +178,8 @@ def _results(
         )
         for name, number, low, high in zip(names, predicted, *limits, strict=False)
     ]
-    charts = []
+    fixed = [place for place, each in enumerate(space.ranges) if each.low == each.high]
+    charts, start = [], HeldRow(best, space.mixtures, fixed)
     for place, (coding, allowed) in enumerate(zip(inputs, space.ranges, strict=True)):
         is_number = isinstance(coding, NumberCoding)
         ends: Ends = (float(allowed.low), float(allowed.high)) if is_number else (None, None)
@@ -189,7 +190,9 @@ def _results(
         rows.append((coding.name, shown(coding, best[place]), *ends, near))
         if allowed.low < allowed.high and place < MOST_CURVES and place not in followers:
             values = along(coding, (allowed.low, allowed.high) if allowed.choices is None else None)
-            curve = line("", values, curve_of(project, best, place, values)[:, output])
+            curve = line(
+                "", values, outputs_for(project, start.moved([place], values), [output])[:, 0]
+            )
             mark = Series(
                 name=_("best"), x=(best[place],), y=(finite(predicted[output]),), is_mark=True
             )

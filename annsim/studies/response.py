@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from annsim.analysis.model.followers import check_free, followers_sentence, free_places
+from annsim.analysis.model.mixtures import HeldRow, mixtures_in
 from annsim.analysis.model.what_if import (
     choices,
     output_names,
@@ -38,15 +39,19 @@ def plan(project: Project, spec: Response) -> StudyPlan:
     inputs, table = present_statistics(project.dataset).inputs, project.dataset.table
     names, row = [coding.name for coding in inputs], typical_row(inputs, spec.fixed)
     places = [place_of(names, name) for name in (spec.across, spec.up) if name]
-    for place in (*places, *(place_of(names, name) for name in spec.fixed)):
+    fixed = [place_of(names, name) for name in spec.fixed]
+    for place in (*places, *fixed):
         check_free(table, place)
+    start = HeldRow(row, mixtures_in(project.dataset), fixed).balanced()
+    if np.isnan(start.row).any():
+        raise InputError(_("The parts that are held come to more than their mixture's total."))
     if len(places) < 2:
         if not places and len(inputs) > MOST_CURVES:
             raise InputError(_("There are too many inputs for a curve each; choose one."))
-        return one_run(partial(_curves, project, row, places or free_places(table)))
+        return one_run(partial(_curves, project, start, places or free_places(table)))
     if places[0] == places[1] or any(choices(inputs[place]) is not None for place in places):
         raise InputError(_("A surface needs two different inputs that are numbers on a scale."))
-    return one_run(partial(_surface, project, row, places))
+    return one_run(partial(_surface, project, start, places))
 
 
 def one_run(work: partial[Results]) -> StudyPlan:
@@ -60,13 +65,6 @@ def along(coding: ColumnCoding, bounds: tuple[float, float] | None = None) -> np
         return listed
     assert isinstance(coding, NumberCoding)
     return np.linspace(*(bounds or (coding.lowest, coding.highest)), POINTS)
-
-
-def curve_of(project: Project, row: np.ndarray, place: int, values: np.ndarray) -> np.ndarray:
-    """The model's outputs as the input at `place` in `row` takes each of `values`."""
-    rows = np.tile(row, (values.size, 1))
-    rows[:, place] = values
-    return outputs_for(project, rows)
 
 
 def curve_chart(project: Project, coding: ColumnCoding, target: str, series: list[Series]) -> Chart:
@@ -101,18 +99,25 @@ def _output_headings(project: Project) -> list[Heading]:
     ]
 
 
-def _method(project: Project, row: np.ndarray, moving: list[int]) -> str:
+def _method(project: Project, start: HeldRow, moving: list[int]) -> str:
     """The sentences on the inputs that do not move, and on those that follow the others."""
     inputs, table = project.dataset.coding.inputs, project.dataset.table
     held = [place for place in free_places(table) if place not in moving]
-    values = [(inputs[place].name, shown(inputs[place], row[place])) for place in held]
+    values = [(inputs[place].name, shown(inputs[place], start.row[place])) for place in held]
     texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
     sentence = _("While an input moves, the others are held at {values}.")
     sentences = [sentence.format(values=listing(texts, 20)) if held else ""]
+    for parts, total in start.mixtures:
+        sentence = _(
+            "In the data, {parts} = {total:g}, so as one part moves, the others change in "
+            "proportion and keep that total."
+        )
+        names = " + ".join(inputs[place].name for place in parts)
+        sentences.append(sentence.format(parts=names, total=total))
     return paragraph_of(filter(None, [*sentences, followers_sentence(table)]))
 
 
-def _curves(project: Project, row: np.ndarray, places: list[int], control: JobControl) -> Results:
+def _curves(project: Project, start: HeldRow, places: list[int], control: JobControl) -> Results:
     present = present_statistics(project.dataset)
     inputs, targets = present.inputs, present.targets
     rows: list[tuple[Entry, ...]] = []
@@ -122,7 +127,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], control: JobCo
     for place in places:
         control.check()
         coding, values = inputs[place], along(inputs[place])
-        outputs = curve_of(project, row, place, values)
+        outputs = outputs_for(project, start.moved([place], values))
         for value, predicted in zip(values, outputs.tolist(), strict=True):
             rows.append((coding.name, shown(coding, value), *map(finite, predicted)))
         predictions.append(outputs)
@@ -139,10 +144,10 @@ def _curves(project: Project, row: np.ndarray, places: list[int], control: JobCo
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
         findings=(
-            *_held_outside(project, row, places if len(places) == 1 else []),
+            *_held_outside(project, start.row, places if len(places) == 1 else []),
             *_extrapolation_warnings(targets, np.vstack(predictions)),
         ),
-        method=_method(project, row, places if len(places) == 1 else []),
+        method=_method(project, start, places if len(places) == 1 else []),
         charts=(*_overviews(project, together), *charts),
     )
 
@@ -191,12 +196,11 @@ def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[
             )
 
 
-def _surface(project: Project, row: np.ndarray, places: list[int], _control: JobControl) -> Results:
+def _surface(project: Project, start: HeldRow, places: list[int], _control: JobControl) -> Results:
     present = present_statistics(project.dataset)
     across, up = (present.inputs[place] for place in places)
     axes = along(across), along(up)
-    rows = np.tile(row, (POINTS**2, 1))
-    rows[:, places] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+    rows = start.moved(places, np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)]))
     outputs, headings = outputs_for(project, rows), _output_headings(project)
     charts = [
         Chart(
@@ -219,9 +223,9 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _control: Job
         ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
         findings=(
-            *_held_outside(project, row, places),
+            *_held_outside(project, start.row, places),
             *_extrapolation_warnings(present.targets, outputs),
         ),
-        method=_method(project, row, places),
+        method=_method(project, start, places),
         charts=tuple(charts),
     )
