@@ -116,3 +116,18 @@ def test_the_bp_template_keeps_its_rule_and_rate_for_other_hand_samples(start_an
     paste_matrices(user, NUMBERS[::-1])
     rule = user.project.stage.rule
     assert user.project.is_textbook and (rule.name, rule.lr) == ("traingd", 0.3)
+
+
+@pytest.mark.parametrize("enter", [paste_matrices, type_rows])
+def test_a_drawn_network_gets_plain_descent_for_as_long_as_it_is_worked_by_hand(
+    start_annsim, enter
+):
+    user = start_annsim()
+    usual = user.project.recipe
+    for targets in (NUMBERS, NUMBERS[::-1]):
+        enter(user, targets)
+        rule = user.project.stage.rule
+        assert (rule.name, rule.order, rule.lr) == ("traingd", "trainc", 0.02)  # as P reaches 4
+    user.window.commands["textbook"].trigger()
+    user.settle()
+    assert user.project.recipe == usual

@@ -17,6 +17,6 @@ def with_edited_table(project: Project, table: Table) -> Project:
     if table == data.table:
         return project
     if project.trained and table.n_rows >= data.table.n_rows and suits_coding(data, table):
-        return with_textbook_reviewed(with_edited_rows(project, table))
+        return with_textbook_reviewed(with_edited_rows(project, table), data)
     edited = data.with_table(with_disclosure(project, table))
-    return with_textbook_reviewed(with_fitted_data(project, edited))
+    return with_textbook_reviewed(with_fitted_data(project, edited), data)

@@ -14,7 +14,13 @@ from annsim.project.edits import setup, wiring
 from annsim.project.model import Model, learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
-from annsim.project.values.textbook import TextbookSwitch, is_textbook_data, textbook_stage
+from annsim.project.values.textbook import (
+    TextbookSwitch,
+    is_textbook_data,
+    plain_descent,
+    plain_rate,
+    textbook_stage,
+)
 from annsim.rules.automatic.base import AutomaticRule
 
 # The samples of a hand calculation are few, and their numbers small, short and well apart.
@@ -32,7 +38,7 @@ def with_textbook(project: Project, is_on: bool = True) -> Project:
 def with_textbook_again(project: Project, before: Project) -> Project:
     """A project that replaces `before`, with textbook arithmetic if that had it and this can."""
     if before.textbook is not None and (before.is_textbook or _is_waiting(before)):
-        was_usual = project.recipe == before.textbook.usual_recipe
+        was_usual = before.is_textbook and project.recipe == before.textbook.usual_recipe
         with suppress(InputError):
             switch_on = with_textbook_by_default if before.textbook.is_default else with_textbook
             project = switch_on(project)
@@ -45,7 +51,7 @@ def with_recipe_by_hand(project: Project, recipe: Sequence[Stage]) -> Project:
     """A textbook project with a recipe that stands in for its own, until it is switched off."""
     switch, data = project.textbook, project.dataset
     assert switch is not None
-    usual = tuple(switch.own_stage(stage) for stage in project.recipe)
+    usual = switch.usual_recipe or tuple(switch.own_stage(stage) for stage in project.recipe)
     for stage in recipe:
         switch = switch.remembering(Stage.of(stage.rule.name), data)
     by_hand = tuple(textbook_stage(stage, data) for stage in recipe)
@@ -66,11 +72,17 @@ def with_textbook_by_default(project: Project) -> Project:
     return project
 
 
-def with_textbook_reviewed(project: Project) -> Project:
-    """A project whose cells were edited. A default that no longer suits them is switched off."""
+def with_textbook_reviewed(project: Project, before: Dataset) -> Project:
+    """A project whose cells were edited. A default that no longer suits them is switched off.
+
+    Until training begins, a rate that annsim chose for the data `before` follows the new numbers.
+    """
     if project.textbook is None or not project.is_textbook:
         return project
     followed = project if project.trained else _with_symmetric_outputs(project)
+    is_by_hand = bool(project.textbook.usual_recipe) and not project.trained
+    if is_by_hand and project.stage.settings().get("lr") == plain_rate(before):
+        followed = setup.with_settings(followed, {"lr": plain_rate(project.dataset)})
     still_suits = _are_hand_samples(followed.dataset) and _reaches_targets(followed)
     return _switched_off(project) if project.textbook.is_default and not still_suits else followed
 
@@ -101,7 +113,10 @@ def _switched_on(project: Project, is_default: bool = False) -> Project:
             raise InputError(refusal.sentence)
         switch = switch.remembering(stage, data)
     recipe = [textbook_stage(stage, data) for stage in project.recipe]
-    return _with_symmetric_outputs(_with_stages(project, recipe).but(textbook=switch))
+    switched = _with_symmetric_outputs(_with_stages(project, recipe).but(textbook=switch))
+    if project.recipe == (Stage.default(),):  # nobody chose it, and it cannot be worked by hand
+        return with_recipe_by_hand(switched, plain_descent(data))
+    return switched
 
 
 def _switched_off(project: Project) -> Project:

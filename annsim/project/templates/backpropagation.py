@@ -1,6 +1,5 @@
 """Backpropagation networks."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,6 +11,7 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.templates.base import Hidden, Recipe, Template, is_ordinary_table
 from annsim.project.values.recipe import INITIAL_MU, Stage
+from annsim.project.values.textbook import plain_descent
 from annsim.rules.base import Effect
 from annsim.rules.building import (
     chain,
@@ -26,8 +26,6 @@ COSTLIEST_LM_EPOCH = 4e9
 # A global search that no other rule follows has to finish the fit itself. That takes it far longer,
 # and it gets further among weights that leave the neurons unsaturated.
 SEARCH_ALONE = {"epochs": 500, "bound": 1.5}
-# Rates for plain descent on unscaled rows, by the largest number at which each does not overshoot.
-PLAIN_RATES = {3: 0.1, 6: 0.02, math.inf: 0.005}
 
 
 def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
@@ -59,14 +57,6 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
     return (stage,)
 
 
-def _plain_descent(data: Dataset) -> Recipe:
-    """Backpropagation as the textbooks work it, with a round rate that suits unscaled numbers."""
-    columns = [each for each in data.table.columns if each.is_modelled and not each.is_text]
-    largest = max((abs(each.values[~each.missing]).max(initial=0) for each in columns), default=0)
-    rate = next(rate for limit, rate in PLAIN_RATES.items() if largest <= limit)
-    return (Stage.of("traingd", lr=rate),)
-
-
 BP = Template(
     name="bp",
     is_main=True,
@@ -77,7 +67,7 @@ BP = Template(
     example=lambda: TypedFunction().generate(),
     network=partial(_network, [10]),
     recipe=suitable_recipe,
-    textbook_recipe=_plain_descent,
+    textbook_recipe=plain_descent,
 )
 TEMPLATES = (
     BP,
@@ -90,6 +80,6 @@ TEMPLATES = (
         example=lambda: Spirals().generate(),
         network=partial(_network, [8, 6]),
         recipe=suitable_recipe,
-        textbook_recipe=_plain_descent,
+        textbook_recipe=plain_descent,
     ),
 )

@@ -4,6 +4,7 @@ Nothing is scaled or held out, the rows come in their order, and the steps desce
 Δw = lr·δ·p, with no hidden factor. `edits/textbook.py` switches it on and off.
 """
 
+import math
 from typing import Self
 
 from pydantic import Field
@@ -15,6 +16,8 @@ from annsim.project.values.recipe import Stage
 from annsim.value import Value
 
 RuleSettings = dict[str, float | str]
+# Rates for plain descent on unscaled rows, by the largest number at which each does not overshoot.
+PLAIN_RATES = {3: 0.1, 6: 0.02, math.inf: 0.005}
 
 
 class TextbookSwitch(Value):
@@ -25,7 +28,7 @@ class TextbookSwitch(Value):
     classes: tuple[str, ...] = ()  # the targets that it reads as numbers
     activations: dict[str, str] = Field(default_factory=dict)  # by output layer
     settings: dict[str, RuleSettings] = Field(default_factory=dict)  # by rule
-    usual_recipe: tuple[Stage, ...] = ()  # the template's, if it gave another to work by hand
+    usual_recipe: tuple[Stage, ...] = ()  # if another, to work by hand, stands in for it
     is_default: bool = False  # nobody chose it, so it lasts only while the samples are few
 
     def remembering(self, stage: Stage, data: Dataset) -> Self:
@@ -36,6 +39,18 @@ class TextbookSwitch(Value):
     def own_stage(self, stage: Stage) -> Stage:
         """A stage with the user's own settings."""
         return stage.with_settings(self.settings.get(stage.rule.name, {}))
+
+
+def plain_rate(data: Dataset) -> float:
+    """A round learning rate that suits the size of the unscaled numbers."""
+    columns = [each for each in data.table.columns if each.is_modelled and not each.is_text]
+    largest = max((abs(each.values[~each.missing]).max(initial=0) for each in columns), default=0)
+    return next(rate for limit, rate in PLAIN_RATES.items() if largest <= limit)
+
+
+def plain_descent(data: Dataset) -> tuple[Stage, ...]:
+    """The recipe of backpropagation as the textbooks work it."""
+    return (Stage.of("traingd", lr=plain_rate(data)),)
 
 
 def textbook_settings(stage: Stage, data: Dataset) -> RuleSettings:
