@@ -51,6 +51,7 @@ class LessonSettings(SidePanel):
         document.changed.connect(self._follow_lesson)
         document.setup_changed.connect(self._follow)
         document.selection_changed.connect(self._show_sections)
+        self.follow_selection(document)
         self._follow()
         self._show_sections()
 
@@ -59,7 +60,6 @@ class LessonSettings(SidePanel):
             self.show_only(self._rule)
         else:
             self.show_only(self.inspector, self._rule)
-            self.verticalScrollBar().setValue(0)
 
     def _follow_lesson(self) -> None:
         if self._document.project.lesson is not self._lesson:

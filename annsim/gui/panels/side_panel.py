@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, column, divider
 
@@ -39,6 +40,15 @@ class SidePanel(QScrollArea):
         for section, line in self._lines.items():
             section.setVisible(section in sections)
             line.setVisible(section in sections[1:])
+
+    def follow_selection(self, document: Document) -> None:
+        """Scroll to the top, where the inspector is, whenever something is selected."""
+        self._document = document
+        document.selection_changed.connect(self._show_top)
+
+    def _show_top(self) -> None:
+        if self._document.selection:
+            self.verticalScrollBar().setValue(0)
 
     def minimumSizeHint(self) -> QSize:
         size, bar = theme.current().normal, self.verticalScrollBar().sizeHint().width()

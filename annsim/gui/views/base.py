@@ -14,6 +14,7 @@ from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.discovery import modules_of
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import ViewUpdater, model_kernels
+from annsim.gui.widgets.basic import release_focus
 from annsim.gui.widgets.walkthrough import Walkthrough
 from annsim.i18n import _
 from annsim.project.faults import is_runnable
@@ -132,6 +133,7 @@ class View(QWidget):
         if self.isEnabled():
             focused = QApplication.focusWidget()
             self._focused = focused if focused and self.isAncestorOf(focused) else None
+            release_focus(self)
             self.setUpdatesEnabled(False)  # or its controls would flicker to grey
             self.setEnabled(False)
             self._wait_timer.start()

@@ -29,7 +29,8 @@ def figure_of_view(view: View) -> Figure:
 def _in_export_mode(view: View, size: QSize) -> Iterator[None]:
     """Resize the live view and hide its controls, and restore both before it is next painted."""
     kinds = (QAbstractButton, QComboBox, QAbstractSlider)
-    controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
+    # Not only those in sight, since a part that is hidden in a small view may appear at this size.
+    controls = [each for kind in kinds for each in view.findChildren(kind) if not each.isHidden()]
     parts: list[View | Plot] = [view, *view.findChildren(Plot)]
     usual, focused = view.geometry(), QApplication.focusWidget()
     holder = view.parentWidget()

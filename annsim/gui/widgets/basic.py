@@ -105,6 +105,15 @@ def restyle(widget: QWidget, look: str) -> None:
         widget.style().polish(widget)
 
 
+def release_focus(widget: QWidget) -> None:
+    """Take the focus out of a widget that is about to be hidden or disabled.
+
+    Qt would pass it on to the next field and select its number, which the next key would replace.
+    """
+    if (focused := QApplication.focusWidget()) and widget.isAncestorOf(focused):
+        focused.clearFocus()
+
+
 def divider() -> QFrame:
     """A thin horizontal line."""
     line = QFrame()

@@ -296,6 +296,7 @@ class MainWindow(QMainWindow):
         left = self.left_side = LeftSide(document, lesson, tools)
         settings = self.inspector, self.rule_panel, self.gains_slot, self.stop_panel
         right = self._settings = SidePanel(*settings, self.seed_panel, least_width=RIGHT_WIDTH)
+        right.follow_selection(document)
         self._show_parts_for_problem()
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         self.workspace.hide_canvas(self.view_area.enlarge.isChecked())

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QSplitter, QTabBar
 
@@ -13,7 +13,7 @@ from annsim.gui.system import theme
 from annsim.gui.views.base import MOST_SIDE_BY_SIDE, View, all_views
 from annsim.gui.views.dock import Dock
 from annsim.gui.views.square import SquareView
-from annsim.gui.widgets.basic import button, column, new_menu, row, tip, under
+from annsim.gui.widgets.basic import button, column, new_menu, release_focus, row, tip, under
 from annsim.gui.widgets.controls import small_button
 from annsim.i18n import _
 from annsim.project.values.lesson import Lesson
@@ -48,6 +48,9 @@ class Tabs(QTabBar):
         if self.sizeHint().width() > width:
             small = theme.current().small
             self.setStyleSheet(f"QTabBar {{ font-size: {small}px }} ::tab {{ margin: 0 3px }}")
+
+    def minimumSizeHint(self) -> QSize:
+        return super().minimumSizeHint().boundedTo(self.sizeHint())  # one tab needs no arrows
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -193,6 +196,7 @@ class ViewArea(QFrame):
         page = self._page(self.current_tab)
         for name, dock in self.docks.items():
             if name not in page:
+                release_focus(dock)
                 dock.hide()
         for position, name in enumerate(page):
             if name not in self.docks:

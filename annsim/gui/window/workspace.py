@@ -11,7 +11,7 @@ from annsim.gui.panels.lesson_settings import LessonSettings, is_lesson
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import all_views
-from annsim.gui.widgets.basic import boxed, button, column, row
+from annsim.gui.widgets.basic import boxed, button, column, release_focus, row
 from annsim.i18n import _
 from annsim.network.model import Layer, Network
 from annsim.project.project import Project
@@ -118,6 +118,8 @@ class Workspace(QSplitter):
 
     def hide_canvas(self, is_hidden: bool) -> None:
         """Give the canvas's room to the views, or take it back. A lesson's settings stay."""
+        if is_hidden:
+            release_focus(self._upper)
         for part in (self._canvas, self._upper):
             part.setHidden(is_hidden)
         self.fault_banner.setVisible(is_hidden)

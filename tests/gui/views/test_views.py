@@ -5,12 +5,14 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
 from annsim.data.examples.generators import Moons, TypedFunction
 from annsim.data.split import Subset
+from annsim.gui.plots.figure import copy_figure
 from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring
 from annsim.project.edits.neurons import Neuron
@@ -182,6 +184,20 @@ def test_a_click_on_the_surface_starts_there_and_training_only_adds_the_path(bow
     assert user.project.weights == pytest.approx(start, abs=0.03)
 
 
+def test_a_diverging_path_is_drawn_through_the_minimum_that_it_overshoots(bowl):
+    user, view = bowl
+    user.document.edit("", lambda old: setup.with_settings(old, {"lr": 0.9, "epochs": 45}).train())
+    user.settle()
+    assert np.abs(view.drawn.path[-1]).max() > 200 * view.drawn.shaded.surface.window.reach
+    inputs = np.column_stack([user.project.data.inputs, [1, 1]])
+    minimum = np.linalg.solve(
+        inputs, user.project.data.targets(user.project.network.output_ranges())
+    ).ravel()
+    gentlest = np.linalg.eigh(inputs.T @ inputs)[1][:, 0]  # along which the run has converged
+    last_step = np.transpose(view.path.getData())[-2:]
+    assert (last_step - minimum) @ gentlest == pytest.approx([0, 0], abs=1e-3)
+
+
 def test_the_surface_is_zoomed_with_the_wheel_and_centred_again(bowl):
     user, view = bowl
     window, at = view.drawn.shaded.surface.window, QPointF(*view.plot.pixels_of(0, 0))
@@ -283,3 +299,49 @@ def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(star
     error.set_export_mode(False)
     user.window.resize(2400, 1000)
     user.wait_until(lambda: error.plot.isVisible() and error.runs.isVisible())
+
+
+def test_a_copied_picture_has_no_buttons_of_a_list_that_only_it_has_room_for(start_annsim):
+    user = start_annsim(example_for("adam").train(epochs=20))
+    user.window.resize(1100, 700)
+    user.click(user.window.toolbar.reset)
+    user.settle()
+    error, seen = user.window.view_area.views["error"], []
+    assert not error.runs.isVisible()
+    parts = [error.runs.table, *error.runs.findChildren(QPushButton)]
+    error.render = lambda *_arguments: seen.extend(each for each in parts if each.isVisible())
+    copy_figure(figure_of_view(error))
+    assert seen == [error.runs.table]
+    user.click(error.list_runs)
+    assert all(each.isVisible() for each in parts)
+
+
+def test_every_view_has_help():
+    assert [view.name for view in all_views() if not getattr(view, "help", "")] == []
+
+
+@pytest.mark.parametrize("leave", ["tab", "enlarge"])
+def test_a_part_that_is_hidden_does_not_pass_the_keys_on_to_a_field(start_annsim, leave):
+    user = start_annsim(wavy_project())
+    grid = open_view(user, "weights").pages["matrix"].grid
+    user.click(grid.viewport(), cell(grid, 0, 0))
+    if leave == "tab":
+        open_view(user, "state")
+    else:
+        user.window.canvas.setFocus()
+        user.click(user.window.view_area.enlarge)
+    assert QApplication.focusWidget() is None
+    user.press("Space")
+    user.settle()
+    assert user.project.epoch > 0
+
+
+def test_a_selection_brings_the_inspector_into_sight(start_annsim):
+    user = start_annsim(wavy_project())
+    user.window.resize(1366, 600)
+    user.settle()
+    user.window._settings.ensureWidgetVisible(user.window.seed_panel)
+    assert user.window.inspector.visibleRegion().isEmpty()
+    user.click(user.canvas, user.card_of(user.project.network.layers[1].name))
+    user.settle()
+    assert not user.window.inspector.form.editors["size"].visibleRegion().isEmpty()

@@ -33,6 +33,11 @@ class Energy(PlotView):
     name = "energy"
     needs_run = True
     title = N_("Energy")
+    help = N_(
+        "The network's energy after each step, with a dot at the step on show. With symmetric "
+        "weights and one unit changing at a time it never rises, so the network comes to rest in "
+        "a valley. Units that all change at once may swing between two states instead."
+    )
     order = 110
     shows_fit = True
 

@@ -20,7 +20,7 @@ from annsim.analysis.model.error_surface import (
 )
 from annsim.data.cells import Cell
 from annsim.data.split import Subset
-from annsim.gui.plots.items import image_of, paths_along
+from annsim.gui.plots.items import image_of
 from annsim.gui.plots.legend import ColourBar
 from annsim.gui.plots.surface_3d import Surface3D, SurfaceMesh
 from annsim.gui.state.document import Document
@@ -41,6 +41,7 @@ from annsim.project.project import Project
 from annsim.rules.measures import ERRORS
 
 SHADES = 128
+FARTHEST = 1e9  # beyond which rounding would decide where a step crosses the plot
 CONTROLS_WIDTH = 23  # digits
 LEVELS = np.linspace(0, 1, 13)[1:-1]
 ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
@@ -50,6 +51,20 @@ def _scale() -> np.ndarray:
     """The colour scale: deep blue where the error is low, fading as it rises."""
     low, paper = theme.rgb(theme.current().positive), theme.rgb(theme.current().surface)
     return paper + (low - paper) * np.linspace(1, 0.18, SHADES)[:, None]
+
+
+def _steps_in_square(points: np.ndarray) -> np.ndarray:
+    """The part of each step of a path that lies in the square from −1 to 1, as its two ends.
+
+    A diverging run flies too far off for Qt to draw. This is Liang and Barsky's clipping.
+    """
+    points = np.where(np.abs(points) < FARTHEST, points, np.nan)
+    starts, steps = points[:-1], np.diff(points, axis=0)
+    with np.errstate(all="ignore"):
+        first, last = np.sort([(-1 - starts) / steps, (1 - starts) / steps], axis=0)
+    shares = np.column_stack([first.max(axis=1).clip(min=0), last.min(axis=1).clip(max=1)])
+    crosses = shares[:, 0] <= shares[:, 1]
+    return starts[crosses, None] + shares[crosses, :, None] * steps[crosses, None]
 
 
 @dataclass(frozen=True)
@@ -180,16 +195,13 @@ class ErrorSurface(SquareView):
                 surface.errors.min() + np.ptp(surface.errors) * np.array([0, 0.25, 1])
             )
             self._describe(surface)
-        # A point that has flown far off is drawn nearer, in the same direction.
         centre = np.array([window.across, window.up])
         offsets = (picture.path - centre) / window.reach
-        distances = np.abs(offsets).max(axis=1, keepdims=True)
-        x, y = (centre + window.reach * offsets / np.maximum(distances / 50, 1)).T
-        self.path.trace(paths_along(x, y[None]))
-        self._start.place(x[:1], y[:1])
-        self._now.place(x[-1:], y[-1:])
+        self.path.place(centre + window.reach * _steps_in_square(offsets))
+        self._start.place(*picture.path[:1].T)
+        self._now.place(*picture.path[-1:].T)
         over = np.column_stack([offsets, heights_at(shaded.heights, offsets)])
-        over[distances[:, 0] > 1] = np.nan
+        over[np.abs(offsets).max(axis=1) > 1] = np.nan
         mesh = SurfaceMesh(shaded.heights, shaded.colours, over, surface.axes, picture.names)
         self.relief.show_mesh(mesh)
 
