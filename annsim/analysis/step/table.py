@@ -28,11 +28,12 @@ def states_table(project: Project) -> StepTable:
     step = next_state_step(project)
     net_inputs = step.net_inputs()
     changes = np.where(np.isnan(net_inputs), -1, np.abs(step.after - step.before))
+    after = {_("next"): step.after} if step.is_taken else {}
     return StepTable(
         _caption(step),
         _("Neuron"),
         Units(project).name,
-        {_("now"): step.before, "n": net_inputs, **step.factors, _("next"): step.after},
+        {_("now"): step.before, "n": net_inputs, **step.factors, **after},
         lit=lines_where(step.after != step.before),
         terms_of=step.terms_of,
         first_unit=int(changes.argmax()),

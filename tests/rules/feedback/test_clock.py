@@ -6,6 +6,7 @@ import pytest
 from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.step.ready import unit_states
 from annsim.analysis.step.states import next_state_step
+from annsim.analysis.step.table import states_table
 from annsim.data.patterns import inputs_only_data
 from annsim.engine.evaluate import outputs
 from annsim.network.layout import Layout
@@ -118,6 +119,12 @@ def test_a_drawn_loop_with_no_data_is_offered_the_clock_and_feeds_its_output_bac
     step = next_state_step(project)
     sums = step.net_inputs()
     assert step.after[2:] == pytest.approx([*np.tanh(sums[2:5]), *sums[5:]])
+
+
+def test_a_run_that_has_stopped_gives_no_next_state_beside_its_net_inputs():
+    project = ticked(drawn_loop())
+    assert "next" in states_table(project).columns
+    assert list(states_table(project.train()).columns) == ["now", "n"]
 
 
 def test_the_typed_input_follows_a_change_of_size():
