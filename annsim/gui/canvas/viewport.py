@@ -134,7 +134,10 @@ class Viewport(QGraphicsView):
         step = GRID * (1 if zoom > 0.5 else 4 if zoom > 0.2 else 10)
         across = np.arange(rect.left() // step, rect.right() // step + 2) * step
         down = np.arange(rect.top() // step, rect.bottom() // step + 2) * step
-        pen = QPen(QColor(colours.border), 2, c=Qt.PenCapStyle.RoundCap)
+        # Faint in every theme, or a dot beside a number would pass for a decimal point.
+        pen = QPen(
+            QColor(theme.mixed(colours.faint, colours.well, 0.3)), 2, c=Qt.PenCapStyle.RoundCap
+        )
         pen.setCosmetic(True)
         painter.setPen(pen)
         painter.drawPoints(QPolygonF([QPointF(x, y) for x in across for y in down]))

@@ -1,5 +1,6 @@
 """LaTeX formulas, typeset as SVG and shown in a widget."""
 
+import re
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, QSizeF, Qt
@@ -18,6 +19,7 @@ def typeset(latex: str, colour: str, size: int) -> bytes:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt draws no glyphs from SVG 2
+    latex = re.sub(r"=\s*-", "={-}", latex)  # or the sign would be spaced as a subtraction
     return ziamath.Latex(latex, size=size, color=colour).svg().encode()
 
 

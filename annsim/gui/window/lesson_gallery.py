@@ -103,6 +103,7 @@ class Gallery(QWidget):
             grid.setSpacing(10)
             for place in range(ACROSS):
                 grid.setColumnStretch(place, 1)
+                grid.setColumnMinimumWidth(place, 1)  # or an empty column would have no gap
             self._chapters[chapter] = boxed(column(6, heading(_(title)), grid))
         top = row(label(_("Lessons"), "figure"), 10, self.folder_button, self.search)
         top.insertWidget(3, self.folder_line, 1)

@@ -12,6 +12,7 @@ from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.system import theme
 from annsim.gui.system.preferences import recent_files
 from annsim.gui.widgets.basic import Card, ShortLabel, boxed, button, column, label, row, tip
+from annsim.gui.widgets.scrolling import keep_room_for_scroll_bar
 from annsim.gui.window.lesson_gallery import Gallery
 from annsim.i18n import _
 
@@ -67,6 +68,7 @@ class StartPage(QScrollArea):
         """`paste` loads the clipboard's table, and `go_back` returns to any open project."""
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        keep_room_for_scroll_bar(self)
         self._files, self._paste = files, paste
         self.fit = _large_card(
             _("Fit my data"),

@@ -126,6 +126,18 @@ def test_the_frame_widens_to_hold_the_line_or_says_that_it_cannot(start_annsim):
     user.wait_until(view.far_line_note.isVisible)
 
 
+def test_during_a_run_a_far_line_does_not_shrink_the_points_to_a_clump(start_annsim):
+    start = setup.with_settings(catalogue.open_lesson("perceptron-boundary"), {"lr": 0.0001})
+    user = start_annsim(setup.with_weights(start, [1, 0, -2]))
+    user.settle()
+    view = user.window.view_area.views["regions"]
+    at_rest = np.ptp(view.plot.viewRange()[0])
+    user.document.training.worker.speed = 0.3
+    user.click(user.window.toolbar.train)
+    user.wait_until(lambda: view.drawn.project.epoch > 0)
+    assert np.ptp(view.plot.viewRange()[0]) < at_rest / 2
+
+
 def test_the_wheel_zooms_in_on_a_point_and_out_to_the_whole(start_annsim):
     user = start_annsim(catalogue.open_lesson("perceptron-outlier"))
     user.settle()

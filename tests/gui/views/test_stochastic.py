@@ -61,7 +61,7 @@ def test_a_dropped_tsplib_file_takes_the_canvas_s_place_until_it_is_undone(start
 
 
 def test_a_clamp_is_completed_at_once_and_again_by_cooling(start):
-    learned = example_for("boltzmann").train()
+    learned = example_for("boltzmann").train().but(views=("error", "probabilities"))
     user = start(learned, "boltzmann", "gibbs")
     view = user.window.view_area.views["probabilities"]
     for unit in (0, 1):
@@ -72,4 +72,5 @@ def test_a_clamp_is_completed_at_once_and_again_by_cooling(start):
     user.settle()
     assert user.project.stage.rule.clamp == "11?" and user.project.epoch == 50_000
     assert view.drawn[0].sampled[0b011] > 0.9
+    assert user.window.view_area.names_on_show == ["cooling", "probabilities"]
     assert np.array_equal(user.project.weights, learned.weights)

@@ -104,7 +104,8 @@ def centred(middle: QPointF, size: QSizeF) -> QRectF:
 
 def brief(number: float) -> str:
     """A number as text of about five characters."""
-    text = f"{number:z.2f}" if abs(number) < 100 else f"{number:.3g}"
+    size = abs(number)
+    text = f"{number:z.2f}" if size < 100 else f"{number:.0f}" if size < 1e5 else f"{number:.1e}"
     return text.replace("-", "−")
 
 

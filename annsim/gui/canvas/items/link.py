@@ -1,6 +1,6 @@
 """A link on the canvas. Colour is a weight's sign; the fewer the weights, the finer the detail."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
@@ -22,7 +22,7 @@ STRENGTH_LEVELS = 6
 VISIBLE_CHANGE = 0.04
 WIDEST_CURVE, WIDEST_EDGE = 4.4, 6.0
 LARGEST_HEAT_MAP = 160  # cells a side
-MOST_TAGS = 120
+MOST_TAGS, MOST_TAGS_PLACED_TWICE = 120, 12
 ARROW, EDGE_ARROW = 8.0, 15.0  # the length of an arrow's head
 PULSE_RADIUS, PULSE_ALONG = 9.0, 0.17
 
@@ -215,10 +215,8 @@ class LinkItem(QGraphicsItem):
             painter.setBrush(_colour(self._pulse, 1))
             painter.drawEllipse(self._paths[0].pointAtPercent(PULSE_ALONG), radius, radius)
         if self._has_numbers:
-            self._paint_numbers(painter, range(shades.size))
-        if self.route.label:
-            edge = colours.accent if self._is_chosen else colours.faint
-            self.look.tag(painter, self.label.center(), self.route.label, edge)
+            self._paint_numbers(painter, self.number_places(range(shades.size)))
+        self._paint_label(painter)
 
     def paint_alone(self, painter: QPainter, part: Weight | Neuron, halo: bool = False) -> None:
         """Paint only one weight, or only the weights of one neuron, more boldly."""
@@ -238,7 +236,10 @@ class LinkItem(QGraphicsItem):
             # Otherwise they go towards the far ends, where one neuron's strands fan out.
             is_source = isinstance(part, Neuron) and part.layer == self.link.source
             along = None if self._has_numbers else 0.7 if is_source else 0.3
-            self._paint_numbers(painter, everyone, along, only=indices)
+            places = self.number_places(everyone, along)
+            self._paint_numbers(painter, {i: places[i] for i in indices if i in places})
+        if halo:  # which would lie over it
+            self._paint_label(painter)
 
     def _cells_of(self, part: Weight | Neuron) -> list[QRectF]:
         if isinstance(part, Weight):
@@ -314,38 +315,59 @@ class LinkItem(QGraphicsItem):
             return 0j
         return complex(tag.width() / 4, self.area.boundingRect().height() / 2 + tag.height() / 2)
 
-    def _paint_numbers(
-        self,
-        painter: QPainter,
-        indices: Iterable[int],
-        along: float | None = None,
-        only: list[int] | None = None,
-    ) -> None:
-        """Label each weight at the first free spot on its strand. One with no room is left out."""
-        colours, size = theme.current(), self.look.tag_size("−0.00")
-        biases = map(self.target.mapRectToScene, self.target.neurons.bias_tags().values())
-        taken, last = [self.label, *biases], self._along.shape[1] - 1
+    def number_places(
+        self, indices: Sequence[int], along: float | None = None
+    ) -> dict[int, QRectF]:
+        """Where the weights' labels go, by strand. One with no room is left out.
+
+        `along` is the wanted share of the way along a strand, if that is not left to the link.
+        """
         if len(self._paths) == 1 or self.route.kind in ("self", "lateral"):
-            along = 0.5
-        elif along is None and self.link.pattern == "one-to-one":  # clear of any lateral arcs
-            along = 0.4
-        elif along is None:  # strands are furthest apart towards the layer with more neurons
-            along = 0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28
-        first, aside = last * along, self._under_loop(size)
-        spots = sorted(range(last // 5, last - last // 5 + 1), key=lambda spot: abs(spot - first))
+            return self._free_places(indices, 0.5)
+        if along is not None:
+            return self._free_places(indices, along)
+        if self.link.pattern == "one-to-one":
+            return self._free_places(indices, 0.4)  # clear of any lateral arcs
+        # Strands are furthest apart towards the layer with more neurons.
+        along = 0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28
+        places = self._free_places(indices, along)
+        if not len(places) < len(indices) <= MOST_TAGS_PLACED_TWICE:
+            return places
+        # The biases may be in the way there. A level strand has the most choice, so it goes last.
+        rises = np.ptp(self._along.imag, axis=1)
+        steepest_first = sorted(indices, key=lambda index: -rises[index])
+        return max(places, self._free_places(steepest_first, 1 - along), key=len)
+
+    def _free_places(self, indices: Sequence[int], along: float) -> dict[int, QRectF]:
+        """For each strand in turn, the free place that is nearest to `along`, if it has any."""
+        size, last = self.look.tag_size("−0.00"), self._along.shape[1] - 1
+        biases = map(self.target.mapRectToScene, self.target.neurons.bias_tags().values())
+        taken, found, aside = [self.label, *biases], {}, self._under_loop(size)
+        spots = sorted(
+            range(last // 5, last - last // 5 + 1), key=lambda at: abs(at - last * along)
+        )
         for index in filter(self._is_present.item, indices):
-            value = self.matrix[self._rows[index], self._columns[index]]
-            if value == 0 and self.route.kind == "lateral":  # or zeros would hide the pattern
-                continue
+            if self._value_of(index) == 0 and self.route.kind == "lateral":
+                continue  # or zeros would hide the pattern
             places = (centred(point(self._along[index, spot] + aside), size) for spot in spots)
-            place = next((p for p in places if not any(map(p.intersects, taken))), None)
-            if place is None:
-                continue
-            taken.append(place)
-            if only is None or index in only:
-                signed = colours.positive if value > 0 else colours.negative
-                edge = colours.muted if self._is_held[index] else signed
-                self.look.tag(painter, place.center(), brief(value), edge)
+            if place := next((p for p in places if not any(map(p.intersects, taken))), None):
+                taken.append(place)
+                found[index] = place
+        return found
+
+    def _value_of(self, strand: int) -> float:
+        return float(self.matrix[self._rows[strand], self._columns[strand]])
+
+    def _paint_numbers(self, painter: QPainter, places: dict[int, QRectF]) -> None:
+        for index, place in places.items():
+            value = self._value_of(index)
+            edge = _colour(0 if self._is_held[index] else value, 1).name()
+            self.look.tag(painter, place.center(), brief(value), edge)
+
+    def _paint_label(self, painter: QPainter) -> None:
+        if self.route.label:
+            edge = theme.current().accent if self._is_chosen else theme.current().faint
+            self.look.tag(painter, self.label.center(), self.route.label, edge)
 
 
 def _colour(sign: float, opacity: float) -> QColor:

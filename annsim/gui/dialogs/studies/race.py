@@ -105,6 +105,7 @@ class RaceDialog(ComparingDialog):
     def _build_choices(self, offered: dict[str, bool]) -> QWidget:
         self.rules = QListWidget()
         self.rules.setAccessibleName(_("Rules to race"))
+        self.rules.setUniformItemSizes(True)  # or a Latin title has a lower row than a Chinese one
         self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for name, is_usual in offered.items():
             stages = [RULES[each] for each in rule_names(name)]

@@ -168,7 +168,9 @@ class ResonanceView(View):
 
         def use(trained: Project) -> None:
             if document.project is start:
-                document.edit(_("Change the vigilance"), lambda _old: trained, gesture)
+                is_homework = bool(start.lesson and start.lesson.assignment)
+                title = _("Change the vigilance")
+                document.edit(title, lambda _old: trained, gesture, is_work=is_homework)
 
         self._training_job.cancel()
         self._training_job = document.jobs.start(

@@ -47,6 +47,7 @@ SHADES = 48
 MOST_CLASSES = 100
 NO_LINES = np.zeros((0, 2, 2))
 MARGINS = (MARGIN, 0.4, 1.0, 2.5)  # the frame widens through these until it holds a layer's lines
+WIDEST_IN_A_RUN = MARGINS[1]
 INSET = 0.06  # of the data's range: how far inside the frame a line must come, to be seen well
 MOST_REPLAYED_IN_A_RUN = 5000  # samples, beyond which an update is shown only once the run stops
 PANEL_SHARES = 0.44, 0.55  # the least and most of the view's width, for the panel of an update
@@ -183,8 +184,10 @@ class DecisionRegions(PlaneView):
             update = worked.correction.update
             shown.append(update.before if worked.is_made else update.after)
         margins = [_margin_for(project, each) for each in shown]
-        # During a run the frame only widens, or it would shake.
-        self._margin = max(*filter(None, margins), self._margin if is_running else 0, MARGIN)
+        needed = max(filter(None, margins), default=MARGIN)
+        # During a run the frame only widens, or it would shake, and only so far that the points
+        # can still be told apart and dragged.
+        self._margin = min(max(needed, self._margin), WIDEST_IN_A_RUN) if is_running else needed
         grid = self.grid_for(project, self._margin)
         plane = self.picture_of(project, weights, grid)
         picture = RegionsPicture(**vars(plane), is_line_far=margins[0] is None)

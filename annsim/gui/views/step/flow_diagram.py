@@ -291,7 +291,9 @@ def _draw_delta(painter: QPainter, layout: FlowLayout, state: FlowState, unit: i
     is_fresh = is_known and state.now == Calculation(Phase.BACKWARD, unit)
     fill = theme.mixed(colour, colours.surface, 1 if is_fresh else 0.12 * is_known)
     place = layout.above(unit)
-    width = max(place.width(), math_width(text, layout.font_size, bold=True) + 8)
+    width = max(
+        place.width(), math_width(text, layout.font_size, bold=True) + 0.7 * layout.font_size
+    )
     place = centred(QSizeF(width, place.height()), place.center())
     draw_box(painter, place, fill, colour, dashed=not is_known)
     ink = colours.on_accent if is_fresh else colour

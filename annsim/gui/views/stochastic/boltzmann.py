@@ -17,6 +17,8 @@ from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
+from annsim.gui.views.stochastic.cooling import Cooling
+from annsim.gui.views.training.error_curve import ErrorCurve
 from annsim.gui.widgets.basic import ShortLabel, boxed, column, row
 from annsim.gui.widgets.controls import small_button, stack
 from annsim.gui.widgets.pattern_pad import PatternPad
@@ -144,7 +146,7 @@ class Probabilities(View):
         self.plot.show_range((-0.6, len(codes) - 0.4), (0, np.ceil(10.5 * highest) / 10))
         entries = [(self._colours[kind], _(KINDS[kind])) for kind in found]
         if (gap := probabilities.total_variation) is not None:
-            entries.append(("", _("off by {gap:.1%}").format(gap=gap)))
+            entries.append(("", _("sampling error {gap:.1%}").format(gap=gap)))
         self.legend.show_entries(entries, "square")
         name = _("pattern") if len(codes) == steady.size else _("the {count} likeliest patterns")
         self.plot.name_axes(name.format(count=len(codes)))
@@ -178,11 +180,17 @@ class Probabilities(View):
             self.document.training.start()
 
     def _switch_rule(self) -> None:
+        """Turn from learning to cooling or back, with the curve that goes with each."""
         project = self.document.project
         if isinstance(project.stage.rule, Gibbs):
             self._clamp, stage = project.stage.rule.clamp, Stage.of("boltzmann")
+            gone, come = Cooling.name, ErrorCurve.name
         else:
             stage = Stage.of("gibbs", clamp=self._clamp_for(project))
+            gone, come = ErrorCurve.name, Cooling.name
+        views = tuple(dict.fromkeys(come if name == gone else name for name in project.views))
         self.document.training.pause()
-        if self.document.edit(_("Change the rule"), lambda old: setup.with_stage(old, stage)):
+        if self.document.edit(
+            _("Change the rule"), lambda old: setup.with_stage(old, stage).but(views=views)
+        ):
             self.document.training.start()
