@@ -102,17 +102,21 @@ def _output_headings(project: Project) -> list[Heading]:
 def _method(project: Project, start: HeldRow, moving: list[int]) -> str:
     """The sentences on the inputs that do not move, and on those that follow the others."""
     inputs, table = project.dataset.coding.inputs, project.dataset.table
-    held = [place for place in free_places(table) if place not in moving]
+    parts = {
+        place for each in start.mixtures if {*each.places} & {*moving} for place in each.places
+    }
+    changing = {*moving, *parts.difference(start.fixed)}
+    held = [place for place in free_places(table) if place not in changing]
     values = [(inputs[place].name, shown(inputs[place], start.row[place])) for place in held]
     texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
     sentence = _("While an input moves, the others are held at {values}.")
     sentences = [sentence.format(values=listing(texts, 20)) if held else ""]
-    for parts, total in start.mixtures:
+    for places, total in start.mixtures:
         sentence = _(
             "In the data, {parts} = {total:g}, so as one part moves, the others change in "
             "proportion and keep that total."
         )
-        names = " + ".join(inputs[place].name for place in parts)
+        names = " + ".join(inputs[place].name for place in places)
         sentences.append(sentence.format(parts=names, total=total))
     return paragraph_of(filter(None, [*sentences, followers_sentence(table)]))
 

@@ -211,7 +211,7 @@ class Optimise(Spec):
         "",
         title=N_("Mixture"),
         description=N_("Inputs that must add up to a total, as in a+b+c=100. Put ; between sums."),
-        json_schema_extra={"empty_means": N_("as in the data")},
+        json_schema_extra={"empty_means": N_("none")},
     )
 
     title: ClassVar = N_("Best inputs")
