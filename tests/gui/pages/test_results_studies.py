@@ -1,5 +1,6 @@
 """The studies on the Results page."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -140,6 +141,12 @@ def test_the_parts_of_a_mixture_are_ticked_and_the_best_inputs_add_up(start_anns
     user.settle()
     best = {cells[0]: cells[1] for cells in section.study.results.cells()}
     assert best["x1"] + best["x2"] == pytest.approx(0.5)
+
+
+def test_a_total_that_holds_in_the_data_is_shown_as_kept(start_annsim):
+    a = np.linspace(10, 60, 30)
+    user = start_annsim(annsim.fit({"a": a, "b": 80 - a, "y": np.sin(a)}, "y", rule="newlind"))
+    assert opened(user, "optimise").form.form.editors["sum"].placeholderText() == "a+b=80"
 
 
 def test_a_refusal_names_its_cause(start_annsim):

@@ -13,6 +13,11 @@ from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.i18n import _
 
 
+def sum_text(names: Sequence[str], total: float) -> str:
+    """A sum as it is typed, such as "a+b+c=100"."""
+    return "+".join(names) + "=" + number_text(total)
+
+
 class MixtureDialog(Dialog):
     """A list of inputs to tick, and their total, which starts as their mean total in the data."""
 
@@ -50,4 +55,4 @@ class MixtureDialog(Dialog):
             self.problem.setText(_("Tick at least two inputs, and give their total."))
         else:
             super().accept()
-            self._then("+".join(each.name for each in ticked) + "=" + number_text(total))
+            self._then(sum_text([each.name for each in ticked], total))

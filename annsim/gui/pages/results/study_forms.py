@@ -7,15 +7,16 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QWidget
 
 from annsim.analysis.model.followers import free_places
+from annsim.analysis.model.mixtures import mixtures_in
 from annsim.analysis.model.what_if import output_names, place_of, shown, typical_row
 from annsim.analysis.statistics import present_statistics
 from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
-from annsim.gui.pages.results.mixture import MixtureDialog
+from annsim.gui.pages.results.mixture import MixtureDialog, sum_text
 from annsim.gui.widgets.basic import ComboBox, button, column, heading, row, tip
 from annsim.gui.widgets.form import Form, form_fields_of
 from annsim.gui.widgets.tables.model import LEFT, CellStyle
@@ -299,6 +300,13 @@ class OptimiseForm(InputsForm):
         return name != "value" or self.spec.aim == "value"
 
     def add_parts(self) -> None:
+        inputs, editor = self.coding.inputs, self.form.editors["sum"]
+        kept = [
+            sum_text([inputs[place].name for place in places], total)
+            for places, total in mixtures_in(self.project.dataset)
+        ]
+        if kept and isinstance(editor, QLineEdit):  # which the search keeps unless told otherwise
+            editor.setPlaceholderText("; ".join(kept))
         self.mixer = button(_("Pick the parts of a mixture…"), self._ask_for_mixture, "link")
         self.parts.addLayout(row(None, self.mixer))
         self.add_table([_("from"), _("to")], _("any"))
