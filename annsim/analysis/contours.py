@@ -7,7 +7,10 @@ _ACROSS, _UP = np.array([0, 1, 1, 0, 0]), np.array([0, 0, 1, 1, 0])
 
 
 def contour(across: np.ndarray, up: np.ndarray, heights: np.ndarray, level: float) -> np.ndarray:
-    """The contour of finite `heights[row, column]`, as (segments, 2 ends, 2 coordinates)."""
+    """The contour of `heights[row, column]`, as (segments, 2 ends, 2 coordinates).
+
+    It ends where a height is NaN.
+    """
     above = heights >= level
     first = above[:-1, :-1]
     is_mixed = (first != above[:-1, 1:]) | (first != above[1:, 1:]) | (first != above[1:, :-1])
@@ -18,7 +21,8 @@ def contour(across: np.ndarray, up: np.ndarray, heights: np.ndarray, level: floa
     is_crossed = above[rows, columns][:, :-1] != above[rows, columns][:, 1:]
     start, end = corners[:, :-1][is_crossed], corners[:, 1:][is_crossed]
     share = (level - start[:, 2:]) / (end[:, 2:] - start[:, 2:])
-    return (start + share * (end - start))[:, :2].reshape(-1, 2, 2)
+    segments = (start + share * (end - start))[:, :2].reshape(-1, 2, 2)
+    return segments[~np.isnan(segments).any(axis=(1, 2))]
 
 
 def heights_at(heights: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -21,6 +21,14 @@ def test_a_contour_of_a_cone_is_a_whole_circle():
     assert length == pytest.approx(2 * np.pi * 1.23, rel=1e-3)
 
 
+def test_a_contour_ends_at_a_blank_and_does_not_run_along_it():
+    side = np.linspace(-2, 2, 81)
+    ends = contour(side, side, np.where(side <= 0, np.hypot(side, side[:, None]), np.nan), 1.23)
+    assert np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() == pytest.approx(
+        np.pi * 1.23, 1e-3
+    )
+
+
 @pytest.mark.parametrize("period", [2, 3, 5, 10])
 def test_a_sample_misses_no_class_that_comes_round_in_turn(period):
     counts = np.bincount(even_sample(30_000, 1000) % period)

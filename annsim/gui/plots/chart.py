@@ -123,16 +123,17 @@ class ChartWidget(QWidget):
         across, up = _scaled(chart.series[0].x), _scaled(chart.series[0].y)
         known = chart.heights[np.isfinite(chart.heights)]
         low, high = (known.min(), known.max()) if known.size else (0.0, 0.0)
-        signed = np.nan_to_num((2 * chart.heights - low - high) / (high - low or 1))
+        signed = (2 * chart.heights - low - high) / (high - low or 1)  # NaN where it is blank
+        shown = np.nan_to_num(signed)
         if self.relief is not None:
-            shades = [theme.signed_colour(value).getRgb() for value in signed.ravel()]
+            shades = [theme.signed_colour(value).getRgb() for value in shown.ravel()]
             colours = np.array(shades, float)[:, :3].reshape(*signed.shape, 3)
             axes, names = np.array([across, up]), (chart.x_title, chart.y_title)
             no_path = np.full((1, 3), np.nan)
             self.relief.setAccessibleName(_("Response surface in 3-D; the arrow keys turn it"))
             self.relief.show_mesh(SurfaceMesh((signed + 1) / 2, colours, no_path, axes, names))
         else:
-            plot.add_image().place(theme.signed_image(signed), across, up)
+            plot.add_image().place(theme.signed_image(shown), across, up)
             lines = [contour(across, up, signed, level) for level in CONTOURS]
             plot.add_segments(theme.current().muted, 0.8).place(np.concatenate(lines))
             plot.name_axes(chart.x_title, chart.y_title)

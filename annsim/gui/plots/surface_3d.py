@@ -26,7 +26,7 @@ class SurfaceMesh:
     Heights run from 0 to 1, and the path lies in the square from −1 to 1.
     """
 
-    heights: np.ndarray  # [up, across]
+    heights: np.ndarray  # [up, across]; NaN leaves a hole
     colours: np.ndarray  # red, green and blue at each height
     path: np.ndarray  # rows of across, up and height; NaN where it is off the square
     axes: np.ndarray  # the values along the floor's two sides
@@ -84,9 +84,10 @@ class Surface3D(QWidget):
         corners = np.stack([pixels[:-1, :-1], pixels[:-1, 1:], pixels[1:, 1:], pixels[1:, :-1]], 2)
         heights, colours = mesh.heights[::stride, ::stride], mesh.colours[::stride, ::stride]
         # Lit from one side, so that slopes read as slopes.
-        slope = np.tanh(8 * (heights[:-1, 1:] - heights[1:, :-1]))[..., None]
+        slope = np.tanh(8 * np.nan_to_num(heights[:-1, 1:] - heights[1:, :-1]))[..., None]
         colours = ((colours[:-1, :-1] + colours[1:, 1:]) / 2 * (0.94 + 0.06 * slope)).astype(int)
         order = np.argsort(-away[:-1, :-1].ravel())
+        order = order[np.isfinite(corners).all(axis=(2, 3)).ravel()[order]]
         faces = corners.reshape(-1, 4, 2)[order].tolist(), colours.reshape(-1, 3)[order].tolist()
         self._quads = [
             (QPolygonF([QPointF(*corner) for corner in quad]), QColor(*colour))
@@ -127,7 +128,7 @@ class Surface3D(QWidget):
         colours = theme.current()
         x, y = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]])
         floor, away = self.seen(x, y, np.zeros(4))
-        tops = self.seen(x, y, mesh.heights[[0, 0, -1, -1], [0, -1, -1, 0]])[0]
+        tops = self.seen(x, y, np.nan_to_num(mesh.heights[[0, 0, -1, -1], [0, -1, -1, 0]]))[0]
         painter.setPen(QColor(colours.faint))
         painter.setBrush(QColor(colours.well))
         painter.drawPolygon([QPointF(*corner) for corner in floor])
