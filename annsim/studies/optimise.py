@@ -65,12 +65,17 @@ Bounds = dict[str, Ends]
 def plan(project: Project, spec: Optimise) -> StudyPlan:
     check_takes_any_row(project)
     data, coding = project.dataset, present_statistics(project.dataset)
-    output = place_of(output_names(coding.targets), spec.target) if spec.target else 0
+    output = sought(project, spec)
     for name in spec.fixed:
         check_free(data.table, place_of([each.name for each in coding.inputs], name))
     limits, bounds = _limits(data, spec)
     space = InputSpace.of(data, spec.but(bounds=bounds))
     return one_run(partial(_results, project, spec, output, space, limits))
+
+
+def sought(project: Project, spec: Optimise) -> int:
+    """The place of the output that a search is for. By default it is the first."""
+    return place_of(output_names(project.dataset.coding.targets), spec.target) if spec.target else 0
 
 
 def _limits(data: Dataset, spec: Optimise) -> tuple[np.ndarray, Bounds]:

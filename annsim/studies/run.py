@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 from typing import Any
@@ -18,7 +19,15 @@ from annsim.project.runs import past_runs
 from annsim.project.values.model_table import OWN
 from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Study
-from annsim.project.values.study_specs import Compare, CrossValidation, Race, Spec, Sweep, spec_of
+from annsim.project.values.study_specs import (
+    Compare,
+    CrossValidation,
+    Optimise,
+    Race,
+    Spec,
+    Sweep,
+    spec_of,
+)
 from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
 from annsim.studies.fitting.table_rows import with_baselines, with_table_made
 from annsim.studies.runner.pool import Runner, StudyPlan, workers
@@ -131,8 +140,16 @@ def with_study(project: Project, study: Study) -> Project:
         project = past_runs.keep(project, entrant)
     if study.table and project.data:
         project = with_table_made(project, study.table)
-    others = (old for old in project.studies if old.spec.subject != study.spec.subject)
+    others = (old for old in project.studies if not have_one_subject(project, old.spec, study.spec))
     return project.but(studies=(*others, study.with_entrants(()).with_table(None)))
+
+
+def have_one_subject(project: Project, first: Spec, second: Spec) -> bool:
+    """Whether two studies are about the same thing, even if they name it differently."""
+    if isinstance(first, Optimise) and isinstance(second, Optimise) and project.data:
+        with suppress(InputError):  # the model has since lost that output
+            return optimise.sought(project, first) == optimise.sought(project, second)
+    return first.subject == second.subject
 
 
 def is_stale(project: Project, study: Study) -> bool:

@@ -149,6 +149,17 @@ def test_a_total_that_holds_in_the_data_is_shown_as_kept(start_annsim):
     assert opened(user, "optimise").form.form.editors["sum"].placeholderText() == "a+b=80"
 
 
+def test_best_inputs_that_a_command_saved_are_shown_and_then_replaced(start_annsim):
+    project = wavy_project(epochs=5).train()
+    user = start_annsim(annsim.with_study(project, annsim.study(project, "optimise")))
+    section = opened(user, "optimise")
+    user.settle()
+    assert section.study is not None and section.study.spec.target == ""
+    user.click(section.starter)
+    user.settle()
+    assert [each.spec.target for each in user.window.document.project.studies] == ["y1"]
+
+
 def test_a_refusal_names_its_cause(start_annsim):
     user = start_annsim(wavy_project(epochs=5).train())
     section = opened(user, "optimise")

@@ -25,7 +25,7 @@ from annsim.project.project import Project
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import SPECS, Spec, Sweep
 from annsim.stored_text import retranslated
-from annsim.studies.run import is_stale, run_study, with_study
+from annsim.studies.run import have_one_subject, is_stale, run_study, with_study
 from annsim.studies.runner.variants import with_value
 
 OPTIONS_WIDTH = 46  # in digits
@@ -43,7 +43,7 @@ class _Found(NamedTuple):
 def _latest(project: Project, kind: str, spec: Spec | None = None) -> Study | None:
     """The project's study on the subject of `spec`, or else its latest of that kind."""
     for study in reversed(project.studies):
-        if study.spec.subject == spec.subject if spec else study.spec.kind == kind:
+        if have_one_subject(project, study.spec, spec) if spec else study.spec.kind == kind:
             return study
     return None
 
