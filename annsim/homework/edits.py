@@ -1,5 +1,6 @@
 """Edits to a homework: the lecturer's, and a student's."""
 
+import unicodedata
 import uuid
 
 from annsim.errors import InputError
@@ -112,7 +113,7 @@ def for_students(project: Project) -> Project:
 
 def with_student(project: Project, number: str, name: str) -> Project:
     """Say whose work it is. Another number gives another variant, and keeps what was typed."""
-    old = work_of(project)
+    old, number = work_of(project), unicodedata.normalize("NFKC", number)  # no full-width digits
     project = project.but(work=old.but(number=number.strip(), name=name.strip()))
     is_same_variant = student_key(number) == student_key(old.number)
     return project if is_same_variant else with_lesson_start(project)

@@ -25,10 +25,16 @@ SIZE_DIVISORS = 1, 5  # a goal may call for a smaller network
 USUAL_RULE = "trainlm"  # which is tried too, for a goal that allows any rule
 MOST_ALIKE = 0.5  # the share of a class for which one answer may be right
 
-UnfairKind = Literal["zero", "no_value", "random", "tied", "alike", "met_at_start", "out_of_reach"]
+UnfairKind = Literal[
+    "zero", "unmoved", "no_value", "random", "tied", "alike", "met_at_start", "out_of_reach"
+]
 SENTENCES = {
     "zero": N_(
         "Trivial in {count} of {all} variants: an answer of 0 is within the tolerance. Lower the "
+        "tolerance, or ask for another number."
+    ),
+    "unmoved": N_(
+        "Trivial in {count} of {all} variants: the start weight is within the tolerance. Lower the "
         "tolerance, or ask for another number."
     ),
     "no_value": N_("Unsolvable in {count} of {all} variants: that step has no such number."),
@@ -97,15 +103,20 @@ def rules_tried(assignment: HomeworkAssignment) -> list[str]:
 
 
 def _faults_of_number(question: NumberQuestion, steps: WorkedSteps) -> Iterator[UnfairKind]:
-    exact, *nudged = steps.right_answers(question.quantity)
+    quantity = question.quantity
+    exact, *nudged = steps.right_answers(quantity)
     if not math.isfinite(exact):
         yield "no_value"
-    elif not is_within(question, steps.reseeded.value_of(question.quantity), exact):
+    elif not is_within(question, steps.reseeded.value_of(quantity), exact):
         yield "random"
     elif not all(is_within(question, other, exact) for other in nudged):
         yield "tied"
     elif is_within(question, 0, exact):
         yield "zero"
+    elif quantity.symbol in ("w", "w + Δw") and is_within(
+        question, steps.start.weights[quantity.place], exact
+    ):
+        yield "unmoved"
 
 
 def _faults_of_goal(

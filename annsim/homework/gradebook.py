@@ -58,7 +58,7 @@ def save_gradebook(marked: MarkedClass, path: Path) -> None:
         questions = _add_sheet(book, _("Questions"), _question_rows(marked), widths)
         questions.set_column(3, 3, CENTRED, book.add_format(MIDDLE | {"num_format": "0%"}))
         _add_sheet(book, _("Answers"), _answer_rows(marked), [16, 16, 14, 60, 50])
-        _add_sheet(book, _("Flags"), flag_rows(marked), [16, 18, 36, 90])
+        _add_sheet(book, _("Flags"), flag_rows(marked), [16, 16, 18, 36, 90])
         _add_sheet(book, LEGEND, _legend_rows(marked), []).hide()
     if path.is_file():
         with replacing(previous_of(path)) as stream:
@@ -141,9 +141,10 @@ def _answer_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
 
 def flag_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:
     """The sheet of flags: its headings, and a row for each flag."""
-    yield [_("Student number"), _("Kind"), _("File"), _("Remark")]
-    for flag in marked.flags:
-        yield [flag.number, _(FLAG_TITLES[flag.kind]), flag.file, flag.sentence]
+    names: dict[str | None, str] = {each.number: each.name for each in marked.students}
+    yield [_("Student number"), _("Student's name"), _("Kind"), _("File"), _("Remark")]
+    for kind, number, file, sentence in marked.flags:
+        yield [number, names.get(number), _(FLAG_TITLES[kind]), file, sentence]
 
 
 def _legend_rows(marked: MarkedClass) -> Iterable[Sequence[Cell]]:

@@ -44,15 +44,18 @@ NAME_HEADING = re.compile(
 
 
 class HandIn(NamedTuple):
-    """A file's name within the folder, and its project or else why that cannot be read."""
+    """A file's name within the folder, and its project or else why that cannot be read.
+
+    A file of another kind, such as a report, has neither.
+    """
 
     name: str
-    project: Project | None
+    project: Project | None = None
     problem: str = ""
 
 
 def hand_ins(source: Path, leaving_out: Path | None = None) -> Iterator[HandIn]:
-    """Each project file in a folder or a zip, at any depth, and in any zips that these hold."""
+    """Each file in a folder or a zip, at any depth, and in any zips that these hold."""
     if source.is_file():
         if not zipfile.is_zipfile(source):
             raise InputError(_("{file} is neither a folder nor a zip file.").format(file=source))
@@ -72,6 +75,13 @@ def hand_ins(source: Path, leaving_out: Path | None = None) -> Iterator[HandIn]:
                 yield HandIn(name, file.from_bytes(read_bytes(path), name))
             except InputError as error:
                 yield HandIn(name, None, str(error))
+        else:
+            yield HandIn(name)
+
+
+def is_unreadable_archive(name: str) -> bool:
+    """Whether a file may hold projects, but is packed in a way that annsim cannot open."""
+    return any(_has_suffix(name, suffix) for suffix in (".rar", ".7z", ".tar", ".gz", ".tgz"))
 
 
 def _has_suffix(name: str, suffix: str) -> bool:
@@ -97,6 +107,7 @@ def _in_zip(place: str, source: Path | io.BytesIO, may_nest: bool) -> Iterator[H
             name = str(PurePosixPath(place, _name_of(entry)))
             is_zip = may_nest and _has_suffix(name, ".zip")
             if not (is_zip or _has_suffix(name, file.SUFFIX)):
+                yield from () if entry.is_dir() else [HandIn(name)]
                 continue
             try:
                 _check_size(name, entry.file_size)
@@ -112,10 +123,14 @@ def _in_zip(place: str, source: Path | io.BytesIO, may_nest: bool) -> Iterator[H
 
 
 def _name_of(entry: zipfile.ZipInfo) -> str:
-    """An entry's name. Chinese Windows writes it in its own code page, and does not say so."""
+    """An entry's name. macOS writes it in UTF-8 and Chinese Windows in GBK, and neither says so."""
     if entry.flag_bits & UTF8_NAMES:
         return entry.filename
-    return entry.filename.encode("cp437", "replace").decode("gb18030", "replace")
+    raw = entry.filename.encode("cp437", "replace")
+    as_utf8 = raw.decode("utf-8", "replace")
+    # Some names in GBK are valid UTF-8 too, but they then have no Chinese character.
+    is_utf8 = "\ufffd" not in as_utf8 and re.search("[\u4e00-\u9fff]", as_utf8)
+    return as_utf8 if is_utf8 else raw.decode("gb18030", "replace")
 
 
 def read_roster(path: Path) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from annsim.errors import InputError
 from annsim.homework.edits import assignment_in, work_of
 from annsim.homework.flags import Flag, Traits, alterations, borrowings, check_same_start, traits_of
 from annsim.homework.goals import goal_outcome
-from annsim.homework.hand_ins import HandIn
+from annsim.homework.hand_ins import HandIn, is_unreadable_archive
 from annsim.homework.numbers import WorkedSteps, is_right
 from annsim.i18n import _, listing
 from annsim.job_control import JobControl
@@ -95,9 +95,12 @@ def mark_class(
     control = control or JobControl()
     by_student: dict[str, list[tuple[MarkedStudent, Traits]]] = {}
     unread: list[Flag] = []
+    other_files: list[str] = []
     for count, (name, project, problem) in enumerate(files, 1):
         control.check()
-        if project is None:
+        if project is None and not problem:
+            other_files.append(name)
+        elif project is None:
             unread.append(Flag("damaged", None, name, problem))
         elif problem := _why_not_this_homework(assignment, project):
             unread.append(Flag("other", None, name, problem.format(file=name)))
@@ -105,7 +108,7 @@ def mark_class(
             marked = _mark_file(assignment, name, project)
             by_student.setdefault(student_key(marked[0].number), []).append(marked)
         control.report(count)
-    if not (by_student or unread):
+    if not (by_student or unread or any(map(is_unreadable_archive, other_files))):
         raise InputError(_("There is no .annsim file there, so there is nothing to mark."))
 
     listed = {student_key(number): MarkedStudent(number, name) for number, name in roster}
@@ -129,11 +132,9 @@ def mark_class(
         students[key] = student
         traits.append((student.number, student.file, own_traits))
     check_same_start(traits)
-    flags += [_attributed(flag, students) for flag in unread]
-    flagged = {flag.number for flag in flags}
-    for student in students.values():
-        if not student.file and student.number not in flagged:
-            flags.append(Flag("missing", student.number, None, _("Nothing was handed in.")))
+    flags += [flag._replace(number=_owner(flag.file or "", students)) for flag in unread]
+    flags += _unopened(other_files, students)
+    flags += _missing(other_files, students, {flag.number for flag in flags})
     flags += [*alterations(traits), *borrowings(assignment, traits)]
     return MarkedClass(assignment, list(students.values()), flags)
 
@@ -185,10 +186,31 @@ def _doubled(student: MarkedStudent, files: list[str]) -> Flag:
     return Flag("doubled", student.number, student.file, sentence.format(**words))
 
 
-def _attributed(flag: Flag, students: dict[str, MarkedStudent]) -> Flag:
-    """The flag of an unread file, with the student whose number is in the file's name, if any."""
-    words = re.findall(r"[A-Za-z0-9]+", flag.file or "") + re.findall(r"\d+", flag.file or "")
+def _unopened(files: list[str], students: dict[str, MarkedStudent]) -> Iterator[Flag]:
+    """The archives that annsim cannot open, but for those of students who have been marked."""
+    marked = {each.number for each in students.values() if each.file}
+    sentence = _("annsim opens no archive but a zip. Unpack {file} there, and mark again.")
+    for name in filter(is_unreadable_archive, files):
+        if (number := _owner(name, students)) not in marked:
+            yield Flag("other", number, name, sentence.format(file=name))
+
+
+def _missing(
+    other_files: list[str], students: dict[str, MarkedStudent], flagged: set[str | None]
+) -> Iterator[Flag]:
+    """The students who have no project and no flag yet, with any other file of theirs."""
+    by_owner = {_owner(name, students): name for name in other_files}
+    for student in students.values():
+        if not student.file and student.number not in flagged:
+            sentence, name = _("Nothing was handed in."), by_owner.get(student.number)
+            if name is not None:
+                sentence = _("There is {file}, but no .annsim file to mark.").format(file=name)
+            yield Flag("missing", student.number, name, sentence)
+
+
+def _owner(file: str, students: dict[str, MarkedStudent]) -> str | None:
+    """The number of the student who has it in a file's name, if any has."""
+    name = plain(file)
+    words = re.findall(r"[a-z0-9]+", name) + re.findall(r"\d+", name)
     known = [word for word in words if student_key(word) in students]
-    return (
-        flag._replace(number=students[student_key(max(known, key=len))].number) if known else flag
-    )
+    return students[student_key(max(known, key=len))].number if known else None

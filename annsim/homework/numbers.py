@@ -107,8 +107,10 @@ def readings_of(typed: str) -> list[float]:
     """The numbers that an answer can mean: 1,234 has two.
 
     It may be written out, as in "n ≈ 0.25", and end in a full stop. A Chinese keyboard's is 。
+    Brackets around it are no minus sign, as they would be in a table of accounts.
     """
     result = re.split("[=＝≈]", typed)[-1].replace("。", ".").strip().removesuffix(".")
+    result = result.strip("()（）")
     marks: tuple[DecimalMark, ...] = ".", ","
     found = (parse_number(result, mark) for mark in marks)
     readings = [number for number in found if number is not None]

@@ -8,6 +8,7 @@ from annsim.homework.numbers import WEIGHT_SYMBOLS
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.notation import symbol
 from annsim.project.lessons.variants import variant_of
+from annsim.project.project import Project
 from annsim.project.values.assignment import (
     AnyQuestion,
     GoalQuestion,
@@ -53,7 +54,8 @@ def question_text(assignment: HomeworkAssignment, question: AnyQuestion) -> str:
 def task_text(assignment: HomeworkAssignment, question: AnyQuestion) -> str:
     """What a number or a goal question asks for. A written question has only its prompt."""
     if isinstance(question, NumberQuestion):
-        return _number_text(Units(variant_of(assignment, "")), question)
+        start = variant_of(assignment, "")
+        return paragraph_of([_number_text(Units(start), question), *_conventions(start, question)])
     return _goal_text(question) if isinstance(question, GoalQuestion) else ""
 
 
@@ -70,6 +72,15 @@ def _number_text(units: Units, question: NumberQuestion) -> str:
         ),
         tolerance=np.format_float_positional(question.tolerance, trim="-"),
     )
+
+
+def _conventions(start: Project, question: NumberQuestion) -> list[str]:
+    """What the answer hangs on, and neither the rule's formula nor its settings would tell."""
+    quantity = question.quantity
+    follows_a_change = quantity.after_steps > 0 or quantity.symbol in ("Δw", "w + Δw")
+    if follows_a_change and start.stage.settings().get("mc"):
+        return [_("Step 1 has no earlier step to keep, so take mc = 0 in it.")]
+    return []
 
 
 def _part_name(units: Units, quantity: Quantity) -> str:

@@ -275,3 +275,41 @@ def test_bad_input_names_its_cause(tmp_path):
         annsim.mark("bp-curve", tmp_path)
     with pytest.raises(annsim.InputError, match="no folder"):
         annsim.mark(LAB, tmp_path / "absent")
+
+
+def test_work_that_cannot_be_opened_is_not_called_nothing(tmp_path):
+    save_rows(
+        tmp_path / "roster.csv", [["学号", "姓名"], *([f"10{n}", f"学生{n}"] for n in range(1, 5))]
+    )
+    (folder := tmp_path / "class").mkdir()
+    begun("101").save(folder / "101.annsim")
+    for name in (
+        "101.rar",
+        "101.docx",
+        "１０２学生.rar",
+        "103-report.docx",
+        "late.7z",
+        "notes.txt",
+    ):
+        (folder / name).write_bytes(b"Rar!")
+    zipped = shutil.make_archive(tmp_path / "class", "zip", folder)
+    for source in (folder, zipped):
+        found = annsim.mark(LAB, source, roster=tmp_path / "roster.csv")
+        assert {(flag["kind"], flag["number"], flag["file"]) for flag in found["flags"]} == {
+            ("other", "102", "１０２学生.rar"),
+            ("other", None, "late.7z"),
+            ("missing", "103", "103-report.docx"),
+            ("missing", "104", None),
+        }
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+@pytest.mark.parametrize("name", ["101李小龙.annsim", "101毛毛.annsim"])
+def test_a_name_in_a_zip_is_read_without_being_told_its_encoding(tmp_path, name, encoding):
+    begun("101").save(tmp_path / "own.annsim")
+    raw, path = name.encode(encoding), tmp_path / "class.zip"
+    stand_in = ".annsim".rjust(len(raw), "x")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.write(tmp_path / "own.annsim", stand_in)
+    path.write_bytes(path.read_bytes().replace(stand_in.encode(), raw))
+    assert annsim.mark(LAB, path)["students"][0]["file"] == name

@@ -80,11 +80,11 @@ def test_the_numbers_of_the_other_labs_are_those_of_their_formulas(number):
 
     _start, w, p, found = asked("lab-competitive")
     w, moved = w[:4].reshape(2, 2), []
-    for x in p[:2]:
+    for x in p[:3]:
         winner = ((w - x) ** 2).sum(axis=1).argmin()
         w[winner] += 0.5 * (x - w[winner])
         moved.append(w.copy())
-    assert found == pytest.approx([moved[0][0, 0], moved[1][1, 1]])
+    assert found == pytest.approx([moved[1][0, 0], moved[2][1, 1]])
 
     _start, w, p, found = asked("lab-hopfield")
     n = w[:16].reshape(4, 4) @ p[0] + (w[16:] if w.size > 16 else 0)
@@ -139,7 +139,8 @@ def test_a_ready_lab_is_fair(lab):
     """Sums of tenths are now and then exactly 0, and two neurons now and then start alike."""
     assert sum(question.points for question in assignment_of(lab).questions) == 10
     found = try_variants(assignment_of(lab))
-    assert [each for each in found if each.kind not in ("zero", "tied") or each.count > 3] == []
+    by_chance = "zero", "unmoved", "tied"
+    assert [each for each in found if each.kind not in by_chance or each.count > 3] == []
 
 
 def test_try_60_finds_a_number_that_hangs_on_a_random_order():
@@ -180,6 +181,8 @@ def test_a_solution_that_the_lecturer_starts_from_is_not_given_out():
         ("nan", []),
         ("Δw = 0.1·2 ≈ 0.2", [0.2]),
         ("0.25。", [0.25]),
+        ("（0.25）", [0.25]),
+        ("(-0.25)", [-0.25]),
         ("n =", []),
         ("1 2", []),
     ],
@@ -259,3 +262,26 @@ def test_a_small_tolerance_is_written_as_a_decimal():
 def test_the_hopfield_lab_shows_weights_before_a_number_is_typed():
     weights = catalogue.open_lesson("lab-hopfield").weights.reshape(4, 4)
     assert np.count_nonzero(weights) == 12 and np.array_equal(weights, weights.T)
+
+
+def test_a_question_says_that_the_first_step_has_no_momentum():
+    """By the rule's formula alone, the first step would be a tenth of what it is."""
+    plain = assignment_of(LAB)
+    start = starting_point(setup.with_rule(variant_of(plain, ""), "traingdm"))
+    assignment, (output, *_others, new_weight) = plain.but(start=start), plain.questions[:4]
+    variant = variant_of(assignment, "7")
+    exact = WorkedSteps(variant).value_of(new_weight.quantity)
+    assert exact == pytest.approx(by_hand(variant.weights)[3])
+    assert "take mc = 0" in task_text(assignment, new_weight)
+    assert "mc" not in task_text(assignment, output) + task_text(plain, new_weight)
+
+
+def test_try_60_finds_a_weight_that_hardly_moves():
+    assignment = assignment_of(LAB)
+    slow = starting_point(setup.with_settings(variant_of(assignment, ""), {"lr": 1e-5}))
+    found = try_variants(assignment.but(start=slow, questions=assignment.questions[3:4]))
+    assert [(each.kind, each.count) for each in found] == [("unmoved", 60)]
+
+
+def test_a_number_in_full_width_digits_is_kept_in_plain_ones():
+    assert edits.work_of(begun("２０２６0317")).number == "20260317"

@@ -101,8 +101,9 @@ def test_the_lecturer_reads_the_written_answers_in_turn(start_annsim, tmp_path):
     user.wait_until(lambda: dialog.marked)
     user.click(dialog.tabs, dialog.tabs.tabRect(1).center())
     page = dialog.written
-    user.type_into(page.mark, "7")
-    assert "from 0 to 2" in dialog.problem.text() and page.who.text().startswith("01")
+    for refused in ("7", "good"):
+        user.type_into(page.mark, refused)
+        assert "from 0 to 2" in dialog.problem.text() and page.who.text().startswith("01")
     user.type_into(page.mark, "1.5")
     assert page.who.text().startswith("02")
     QTest.keyClicks(page.mark, "0")

@@ -101,7 +101,7 @@ class HomeworkPanel(QWidget):
             parts.addWidget(self.outcomes[key])
             return parts
         if isinstance(question, NumberQuestion):
-            line = self.boxes[key] = QLineEdit(placeholderText=_("A number"), maxLength=40)
+            line = self.boxes[key] = QLineEdit(placeholderText=_("Type a number"), maxLength=40)
             line.setAccessibleName(title)
             line.textEdited.connect(partial(self._type, line, answer))
         else:

@@ -51,6 +51,8 @@ class MarkingDialog(dialogs.Dialog):
             table.verticalHeader().hide()
             table.cell_padding = 2 * theme.current().normal
             table.horizontalHeader().setStretchLastSection(table is self.flags)
+        self.marks.cells.heading_look = self._heading_look
+        self.flags.cells.heading_look = lambda _place: CellStyle(alignment=LEFT)
         self.flags.setWordWrap(True)
         self.flags.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.flags.horizontalHeader().sectionResized.connect(self.flags.resizeRowsToContents)
@@ -107,12 +109,12 @@ class MarkingDialog(dialogs.Dialog):
             (_("Gradebook"), "gradebook", row(button(_("Another…"), self._choose_gradebook))),
         )
         grid = QGridLayout()
-        grid.setColumnStretch(1, 1)
+        grid.setColumnStretch(2, 1)
         grid.setHorizontalSpacing(14)
         for line, (title, name, buttons) in enumerate(lines):
             grid.addWidget(label(title, "strong"), line, 0)
-            grid.addWidget(self.chosen[name], line, 1)
-            grid.addLayout(buttons, line, 2)
+            grid.addLayout(buttons, line, 1)
+            grid.addWidget(self.chosen[name], line, 2)
         return grid
 
     def _choose_gradebook(self) -> None:
@@ -205,6 +207,12 @@ class MarkingDialog(dialogs.Dialog):
         if self.marked is None or row >= len(self.marked.students):
             return None
         return dict(enumerate(self.marked.assignment.questions, gradebook.FIRST_MARK)).get(place)
+
+    def _heading_look(self, place: int) -> CellStyle | None:
+        """The headings of columns of text begin where their text does."""
+        n_numbers = len(self.marked.assignment.questions) + 1 if self.marked else 0
+        is_number = 0 <= place - gradebook.FIRST_MARK < n_numbers
+        return None if is_number else CellStyle(alignment=LEFT)
 
     def _look(self, row: int, place: int) -> CellStyle:
         assert self.marked is not None

@@ -18,6 +18,7 @@ from annsim.gui.jobs.jobs import Job, Jobs, Queue
 from annsim.gui.panels.rule_chooser import RuleChooser
 from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.system import theme
+from annsim.gui.views.step.base import in_chosen_notation
 from annsim.gui.widgets.basic import button, column, label, row
 from annsim.gui.widgets.form import Form, FormField, form_fields_of
 from annsim.gui.widgets.tables.numbers import NumberTable
@@ -177,7 +178,7 @@ class QuestionEditor(QWidget):
         assert isinstance(self.question, NumberQuestion)
         self._numbers, units, quantity = numbers, Units(self._start), self.question.quantity
         titled = {_("next") if name == "next" else name: it for name, it in numbers.neurons.items()}
-        self.neurons.show_numbers(_("Neuron"), units.name, titled)
+        self.neurons.show_numbers(_("Neuron"), units.name, in_chosen_notation(titled))
         self.weights.show_numbers(
             _("Weight"), lambda index: units.entry_name(numbers.entries[index]), numbers.weights
         )

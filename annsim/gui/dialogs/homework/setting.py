@@ -39,12 +39,11 @@ class SettingDialog(dialogs.Dialog):
         self._document, self._files, self._draft = document, files, draft
         self.assignment: HomeworkAssignment = draft.assignment
         self.accept_button.setDefault(False)  # Enter belongs to the fields
-        self.title = QLineEdit(in_current_language(draft.title), placeholderText=_("Title"))
-        self.aim = QLineEdit(in_current_language(draft.summary), placeholderText=_("Aim"))
+        self.title = QLineEdit(in_current_language(draft.title))
+        self.aim = QLineEdit(in_current_language(draft.summary))
         self.principle = QPlainTextEdit(in_current_language(draft.idea), tabChangesFocus=True)
         self.principle.setPlaceholderText(_("Principle, in Markdown with $formulas$"))
-        for box in (self.title, self.aim, self.principle):
-            box.setAccessibleName(box.placeholderText())
+        self.principle.setAccessibleName(_("Principle"))
         self.options = Form(form_fields_of(HomeworkAssignment), self._change_option)
         self.options.show_values(self.assignment.fields())
         self.listed, self.editor, self.findings = QListWidget(), Slot(), Notes()
@@ -57,8 +56,9 @@ class SettingDialog(dialogs.Dialog):
         self.trier = button(_("Try 60"), self._try)
         self.last_row.insertWidget(0, self.trier)
         top = QFormLayout()
-        for line in (self.title, self.aim):
-            top.addRow(heading(line.placeholderText()), line)
+        for name, line in ((_("Title"), self.title), (_("Aim"), self.aim)):
+            line.setAccessibleName(name)
+            top.addRow(heading(name), line)
         self.listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         left = boxed(
             column(

@@ -89,7 +89,8 @@ class WrittenAnswers(QWidget):
         text = self.mark.text()
         self.mark.setModified(False)
         self.typed.emit(student, question, text)
-        return not text.strip() or student.marks.get(question.key) == typed_number(text)
+        mark = typed_number(text)
+        return not text.strip() or (mark is not None and student.marks.get(question.key) == mark)
 
     def _turn(self, by: int) -> None:
         if self._give_mark():
