@@ -1,5 +1,7 @@
 """The models that the automatic fit compares: mean, linear, quadratic, small and the mix."""
 
+from collections.abc import Callable
+
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import TypedFunction
 from annsim.project.templates.base import Template, fixed_recipe
@@ -11,8 +13,10 @@ from annsim.rules.automatic.ridge import RidgeModel
 from annsim.rules.automatic.small import SmallModel
 
 
-def _template(rule: type[AutomaticRule], order: int, formula: str) -> Template:
-    """The template of a rule, whose example is a function that the rule can learn."""
+def automatic_template(
+    rule: type[AutomaticRule], chapter: str, order: int, example: Callable[[], Dataset]
+) -> Template:
+    """The template of a rule that chooses its own network and scaling."""
 
     def recoded(data: Dataset) -> Dataset:
         return data.with_scaling(rule.scaling_for(data))
@@ -21,13 +25,20 @@ def _template(rule: type[AutomaticRule], order: int, formula: str) -> Template:
         name=rule.template,
         title=rule.title,
         summary=rule.summary,
-        chapter="faster",
+        chapter=chapter,
         order=order,
-        example=lambda: recoded(TypedFunction(formula=formula).generate()),
+        example=lambda: recoded(example()),
         network=lambda data, _hidden: rule.network_for(data),
         recipe=fixed_recipe(rule.template),
         recode=recoded,
         is_offered=False,
+    )
+
+
+def _template(rule: type[AutomaticRule], order: int, formula: str) -> Template:
+    """The template of a rule, whose example is a function that the rule can learn."""
+    return automatic_template(
+        rule, "faster", order, lambda: TypedFunction(formula=formula).generate()
     )
 
 

@@ -5,8 +5,7 @@ import numpy as np
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.table import Table
-from annsim.project.templates.base import Template, fixed_recipe
-from annsim.rules.automatic.base import AutomaticRule
+from annsim.project.templates.automatic import automatic_template
 from annsim.rules.automatic.plants.arx import ArxModel
 from annsim.rules.automatic.plants.narx import NarxModel
 from annsim.rules.automatic.series.linear import Autoregression
@@ -22,25 +21,9 @@ def _slow_wave() -> Dataset:
     return Dataset.prepare(Table(columns=(cause, wave), lags={"y": (1, 2, 3)}), scaling="mapstd")
 
 
-def _template(rule: type[AutomaticRule], order: int) -> Template:
-    return Template(
-        name=rule.template,
-        title=rule.title,
-        summary=rule.summary,
-        chapter="recurrent",
-        order=order,
-        example=_slow_wave,
-        network=lambda data, _hidden: rule.network_for(data),
-        recipe=fixed_recipe(rule.template),
-        recode=lambda data: data.with_scaling(rule.scaling_for(data)),
-        is_offered=False,
+TEMPLATES = tuple(
+    automatic_template(rule, "recurrent", order, _slow_wave)
+    for order, rule in enumerate(
+        (RepeatingModel, Autoregression, NonlinearAutoregression, ArxModel, NarxModel), 191
     )
-
-
-TEMPLATES = (
-    _template(RepeatingModel, 191),
-    _template(Autoregression, 192),
-    _template(NonlinearAutoregression, 193),
-    _template(ArxModel, 195),
-    _template(NarxModel, 196),
 )
