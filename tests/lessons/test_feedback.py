@@ -6,6 +6,7 @@ import pytest
 from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.families.hopfield_states import state_diagram
 from annsim.analysis.step.ready import unit_states
+from annsim.project.lessons.catalogue import open_lesson
 from tests.support import errors
 
 
@@ -93,3 +94,9 @@ def test_hopfield_continuous(lesson):
     assert units(lesson.press(1)) == pytest.approx(first[::-1], abs=1e-4)
     assert units(lesson.press(2)) == pytest.approx([1, 0], abs=1e-6)
     assert units(lesson.press(3)) == pytest.approx([0.5, 0.5], abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["hopfield-memory", "hopfield-damage", "hopfield-states", "bam"])
+def test_a_memory_opens_with_the_weights_that_its_run_will_store(name):
+    opened = open_lesson(name)
+    assert opened.weights.any() and opened.weights == pytest.approx(opened.train().weights)

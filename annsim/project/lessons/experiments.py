@@ -24,15 +24,18 @@ from annsim.project.edits.setup import (
     with_weights,
 )
 from annsim.project.edits.textbook import with_textbook
+from annsim.project.faults import find_faults
 from annsim.project.lessons.column_names import named_in_notation
 from annsim.project.lessons.starts import project_at
 from annsim.project.lessons.variants import variant_of
 from annsim.project.project import Project
+from annsim.project.templates.feedback import with_patterns_stored
 from annsim.project.templates.registry import template_for, template_named
 from annsim.project.values.lesson import Experiment, Lesson, LessonData, Setup
 from annsim.project.values.recipe import Stage, rule_names
 from annsim.project.values.starting_point import StartingPoint
 from annsim.project.values.words import in_current_language
+from annsim.rules.base import Effect
 
 
 def with_lesson_start(project: Project) -> Project:
@@ -47,7 +50,9 @@ def with_lesson_start(project: Project) -> Project:
     if isinstance(lesson.start, StartingPoint):
         return _in_place_of(project, project_at(lesson.start).but(stickies=project.stickies))
     if lesson.start:
-        return _in_place_of(project, apply_setup(Project(), lesson.start))
+        fresh = apply_setup(Project(), lesson.start)
+        is_memory = fresh.stage.rule.effect is Effect.STORES and not find_faults(fresh)
+        return _in_place_of(project, with_patterns_stored(fresh) if is_memory else fresh)
     return reset(project)
 
 

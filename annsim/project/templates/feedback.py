@@ -13,12 +13,17 @@ from annsim.data.patterns import (
     parse_images,
     pattern_data,
     picture_shape,
+    training_signs,
 )
 from annsim.i18n import N_, _
+from annsim.network.layout import Layout
 from annsim.network.model import Grid, Layer, Link, Network
+from annsim.project.project import Project
 from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe
 from annsim.project.values.recipe import Stage
 from annsim.rules.building import chain
+from annsim.rules.feedback.bidirectional import BidirectionalMemory
+from annsim.rules.feedback.hopfield import HopfieldStorageRule
 
 WEIGHTS_PER_FLIP = 2**16  # a step reads all of W, so a large network makes more flips per step
 PICTURE_SPACING = 400.0
@@ -71,6 +76,20 @@ def _memory_recipe(usual_rule: str, network: Network, rule: str | None) -> Recip
     stage = Stage.of(rule or usual_rule)
     wanted = {"flips": max(network.n_weights // WEIGHTS_PER_FLIP, 1)}
     return (stage.with_settings(wanted if "flips" in stage.settings() else {}),)
+
+
+def with_patterns_stored(project: Project) -> Project:
+    """A faultless memory with the weights that its run will store. Reset empties it again."""
+    rule, data = project.stage.rule, project.dataset
+    if isinstance(rule, HopfieldStorageRule):
+        matrix = rule.matrix_for(training_signs(data))
+    else:
+        assert isinstance(rule, BidirectionalMemory)
+        matrix = rule.matrix_for(data)
+    layout, weights = Layout(project.network), project.weights.copy()
+    (block,) = layout.links.values()
+    np.copyto(block.of(weights), matrix, where=block.of(layout.trainable()))
+    return project.but(weights=weights)
 
 
 def _two_picture_layers(first: Layer, second: Layer) -> Network:

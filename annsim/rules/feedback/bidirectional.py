@@ -107,11 +107,15 @@ class BidirectionalMemory(MemoryRule):
         table = cued_recall.PATTERNS + problem.rows.size, first.size + second.size
         return RuleKernels(_assess, _step, numbers=cued_recall.NUMBERS, table=table)
 
+    def matrix_for(self, data: Dataset) -> np.ndarray:
+        """The weight matrix that stores the pairs."""
+        return training_signs(data, "target").T @ training_signs(data, "input")
+
     def begin(self, problem: Problem, run: Run) -> None:
         """Store the pairs in the weights, and put the damaged cue on its layer."""
         network, data = problem.network, problem.dataset
         x, y = training_signs(data, "input"), training_signs(data, "target")
-        np.copyto(run.weights, (y.T @ x).ravel(), where=run.plan.trainable > 0)
+        np.copyto(run.weights, self.matrix_for(data).ravel(), where=run.plan.trainable > 0)
         random = np.random.default_rng(run.progress[0].random)
         if self.direction == "forward":
             cue = [self.damaged_cue(network.order[0], x, random), np.zeros(y.shape[1])]
