@@ -30,7 +30,7 @@ class PlantModel(Value):
     target: NumberCoding
     # Whether the model took u of the same row. In a loop, that u comes from the step before.
     is_delayed: bool = False
-    free_run_rmse: float | None = None  # on the held-out rows of the log, if it had any
+    free_run_rmse: float | None = None  # the model's headline: see `horizon_scores`
     linear_free_run_rmse: float | None = None
     held_inputs: tuple[float, ...] = ()
     steady_outputs: tuple[float | None, ...] = ()  # for each held input; None if it never settles

@@ -11,6 +11,9 @@ from pydantic import PositiveFloat, model_validator
 from annsim.bench.bench import Gains
 from annsim.value import Numbers, Value
 
+FEWEST_INVERSE_STEPS, INVERSE_STEPS = 6, 20  # for which a plant's inverse is followed
+GROWTH = 1.5  # from the first half of those steps to the second, if that inverse is unstable
+
 
 class PidTuning(Value):
     """The two fixed PIDs that every controller is compared with. None: every candidate diverged."""
@@ -36,6 +39,20 @@ class LoopResponse(Value):
     def time_scale(self) -> float:
         """τ, in steps."""
         return float(np.abs(self.h).sum() / np.abs(self.h).max())
+
+    @property
+    def has_unstable_inverse(self) -> bool:
+        """Whether a single pulse of y would take an ever larger u, as with an unstable zero.
+
+        The response of u over that of y is the plant's inverse, whatever the controller was.
+        """
+        n_steps = min(self.h.size, INVERSE_STEPS)
+        if n_steps < FEWEST_INVERSE_STEPS or not self.h[0]:
+            return False
+        u, y = np.cumsum(self.g[:n_steps]), self.h[:n_steps]
+        with np.errstate(all="ignore"):  # long division gives the inverse's first steps
+            sizes = np.abs(np.polydiv(np.pad(u, (0, n_steps - 1)), y)[0])
+        return not sizes[n_steps // 2 :].max() <= GROWTH * sizes[: n_steps // 2].max()
 
 
 class PlantRecord(Value):

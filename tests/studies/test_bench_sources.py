@@ -138,3 +138,14 @@ def test_a_model_that_cannot_be_a_plant_says_why():
     assert "not trained" in why_no_plant(fitted(rows).but(trained=False))
     with pytest.raises(InputError, match="model of a sequence"):
         open_bench(fitted(rows, None))
+
+
+def test_a_bench_quotes_the_held_out_errors_of_its_model():
+    rows = log()
+    noisy = rows | {"y": rows["y"] + np.random.default_rng(0).normal(0, 0.2, rows["y"].size)}
+    fit = annsim.fit(noisy, "y", lags="auto")
+    headline, model = annsim.horizon_metrics(fit)["y"]["rmse"], open_bench(fit).bench.model
+    assert (model.free_run_rmse, model.linear_free_run_rmse) == (
+        headline["model"],
+        headline["linear"],
+    )

@@ -7,6 +7,8 @@ import pytest
 
 from annsim.analysis.families.control_verdict import control_warnings
 from annsim.errors import InputError
+from annsim.project.edits.control import change_bench, with_controller
+from annsim.project.runs.preparing import prepared
 from annsim.studies.bench_sources import open_bench
 from annsim.studies.control_race import race_controllers, suitable_controllers
 
@@ -99,3 +101,12 @@ def test_drnn_control_refuses_a_delay_and_warns_of_a_slow_plant():
         race("oven", "drnn_control")
     slow, fast = (race(b, "drnn_control", epochs=1).projects[0] for b in ("servo", "cubic"))
     assert "answers slowly" in control_warnings(slow)[0] and not control_warnings(fast)
+
+
+@pytest.mark.parametrize("zero", [-1.5, -1.2, -0.8, -0.5, 0, 0.6, 1.5])
+@pytest.mark.parametrize("pole", [0.3, 0.8])
+def test_drnn_control_warns_of_a_zero_outside_the_unit_circle(pole, zero):
+    equation = f"y(k) = {pole}*y(k-1) + u(k-1) - ({zero})*u(k-2)"
+    project = change_bench(open_bench("cubic"), equation=equation, limits=(-5, 5))
+    warnings = control_warnings(prepared(with_controller(project, "drnn_control")))
+    assert ("unstable zero" in " ".join(warnings)) == (abs(zero) > 1)

@@ -1,5 +1,6 @@
 """A bench and the results on it as sentences and tables, for the terminal and the report."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -112,6 +113,8 @@ def gains_table(results: Sequence[ControlResult]) -> WordedTable:
 def jumps_table(result: ControlResult) -> WordedTable:
     """How one controller followed each jump of the reference."""
     bench = result.trace.bench
+    # Four digits of the reference's range, below which an error is as good as 0.
+    decimals = max(3 - math.floor(math.log10(2 * bench.output_scale.half_width)), 0)
     headings = [_("time, s"), _("to level"), _("overshoot"), _("rise, s"), _("settling, s")]
     rows = [
         [
@@ -122,7 +125,7 @@ def jumps_table(result: ControlResult) -> WordedTable:
                 _("not reached") if time is None else f"{time:g}"
                 for time in (jump.rise, jump.settling)
             ),
-            short_number(jump.final_error),
+            f"{jump.final_error:z,.{decimals}f}",
         ]
         for jump in (result.scores and result.scores.steps) or ()
     ]

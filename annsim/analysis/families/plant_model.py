@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.analysis.families.plant_experiments import dropped_inputs
 from annsim.analysis.families.plants import signal_warnings, steady_outputs
-from annsim.analysis.scores.sequences import sequence_scores
+from annsim.analysis.scores.horizon import horizon_scores
 from annsim.bench.model import PlantModel, PlantTap
 from annsim.data.coding import NumberCoding
 from annsim.data.column import plain
@@ -20,6 +20,7 @@ from annsim.i18n import _, listing
 from annsim.project.faults import is_runnable
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
+from annsim.project.values.model_table import LINEAR, OWN
 from annsim.stored_text import reworded
 
 N_HELD_INPUTS = 7
@@ -28,8 +29,8 @@ NEGLIGIBLE = 1e-3  # of the target's range: an RMSE that no comparison makes mat
 # A model's first trial: where its levels lie in the range of steady outputs, and its length.
 LEVEL_SHARES = (0.8, 0.55, 0.3, 0.2, 0.5, 0.7) * 2
 USUAL_STEPS = 1200
-# The seconds in the unit of a log's clock. Any other unit is taken for seconds.
 # The seconds in a clock's unit, by how the unit or else the column's name ends, as in time_ms.
+# Any other unit is taken for seconds.
 SECONDS_IN = {
     r"[uμµ]s|microseconds?|微秒": 1e-6,
     r"ms|msecs?|millis(econds?)?|毫秒": 0.001,
@@ -82,8 +83,7 @@ def plant_model_of(project: Project) -> PlantModel:
     ]
     curve = steady_outputs(project)
     held = np.linspace(0, curve.levels.size - 1, N_HELD_INPUTS).round().astype(int)
-    by_subset = sequence_scores(project)[target.name] if data.table.n_rows else {}
-    scores = by_subset.get("test") or by_subset.get("validation") or by_subset.get("training", {})
+    errors = next((each.rmse for each in horizon_scores(project)), {})
     return PlantModel.checked(
         input_name=next(tap.column for tap in taps if tap.column != target.name),
         network=project.network,
@@ -91,8 +91,8 @@ def plant_model_of(project: Project) -> PlantModel:
         taps=plant_taps,
         target=target,
         is_delayed=is_delayed,
-        free_run_rmse=scores.get("free_run_rmse"),
-        linear_free_run_rmse=scores.get("linear_free_run_rmse"),
+        free_run_rmse=errors.get(OWN),
+        linear_free_run_rmse=errors.get(LINEAR),
         held_inputs=curve.levels[held].tolist(),
         steady_outputs=[y if math.isfinite(y) else None for y in curve.outputs[held].tolist()],
         warnings=signal_warnings(project),

@@ -98,14 +98,24 @@ class DrnnControl(Controller):
     @classmethod
     def warnings(cls, preparation: Preparation) -> list[str]:
         response = preparation.tests.response if preparation.tests else None
-        if response is None or abs(response.h[0]) >= PROMPT_SHARE * np.abs(response.h).max():
+        if response is None:
             return []
-        return [
-            _(
-                "This plant answers slowly, and drnn_control looks only one step ahead. Expect it "
-                "to cost several times as much as a PID, or to diverge."
+        sentences = []
+        if abs(response.h[0]) < PROMPT_SHARE * np.abs(response.h).max():
+            sentences.append(
+                _(
+                    "This plant answers slowly, and drnn_control looks only one step ahead. "
+                    "Expect it to cost several times as much as a PID, or to diverge."
+                )
             )
-        ]
+        if response.has_unstable_inverse:
+            sentences.append(
+                _(
+                    "This plant has an unstable zero, so the inverse that drnn_control learns is "
+                    "unstable too. Use predictive or an adaptive PID."
+                )
+            )
+        return sentences
 
     def practise(
         self, problem: ClosedLoop, weights: np.ndarray, control: JobControl

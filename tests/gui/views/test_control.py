@@ -14,6 +14,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.actions.base import all_groups
+from annsim.gui.dialogs.studies.controller_race import offer_controller_race
 from annsim.gui.panels.control.bench_text import field_text, field_value
 from annsim.gui.plots.strips import envelope
 from annsim.gui.state.training_thread import FULL_SPEED
@@ -26,6 +27,7 @@ from annsim.project.project import Project
 from annsim.project.runs.preparing import is_prepared
 from annsim.project.templates.control import CONTROLLERS
 from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.study_specs import Race
 from tests.gui.clipping import clipped_text
 from tests.gui.presenting.lettering import lettering_of
 from tests.support import wavy_project
@@ -358,3 +360,18 @@ def test_an_equation_without_spaces_is_whole_in_the_diagram(at_bench):
     found = lettering_of(user.window.findChild(LoopView))
     assert equation in "".join(each.text for each in found)
     assert all(each.in_sight.adjusted(-1, -1, 1, 1).contains(each.ink) for each in found)
+
+
+@pytest.mark.parametrize(
+    ("preset", "reason"), [("servo", "unstable zero"), ("cubic", "set Trials to 100")]
+)
+def test_the_race_says_why_the_selected_controller_did_badly(at_bench, preset, reason):
+    user = at_bench(bench=preset_bench(preset))
+    offer_controller_race(user.window, user.document, Race(rules=("neuron_pid", "drnn_control")))
+    race = user.dialog()
+    user.settle()
+    for row, texts in enumerate(race.table.texts):
+        race.table.selectRow(row)
+        is_told = race.handicaps.isVisible() and reason in race.handicaps.text()
+        assert is_told == (texts[0] == "DRNN controller")
+    race.reject()

@@ -14,10 +14,10 @@ from annsim.gui.views.control.scores import ControllerTable
 from annsim.gui.views.control.signals import marks_of, pid_colours, trial_strips
 from annsim.gui.widgets.basic import button, column, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, paragraph_of
 from annsim.job_control import JobControl
 from annsim.project.project import Project
-from annsim.project.templates.control import CONTROLLERS
+from annsim.project.templates.control import CONTROLLERS, controller_named
 from annsim.project.values.study_specs import Race
 from annsim.studies.control_race import ControlRace, race_controllers, suitable_controllers
 
@@ -26,6 +26,17 @@ def offer_controller_race(parent: QWidget, document: Document, planned: Race | N
     """Race the controllers that are `planned`, as by a lesson, or else all that suit the bench."""
     document.training.pause()
     ControllerRaceDialog(parent, document, planned or Race()).open()
+
+
+def _handicaps(entrant: Project) -> list[str]:
+    """Why a controller may have done badly: it does not suit the plant, or had too few trials."""
+    rule = controller_named(entrant.stage.rule.name)
+    if entrant.preparation and (warnings := rule.warnings(entrant.preparation)):
+        return warnings
+    usual = int(rule.stop_defaults["epochs"])
+    sentence = _("{name} learns over many trials. For a fair race, set Trials to {count:,}.")
+    is_early = entrant.stage.stop.epochs < usual
+    return [sentence.format(name=_(rule.title), count=usual)] if is_early else []
 
 
 class ControllerRaceDialog(QDialog):
@@ -44,7 +55,8 @@ class ControllerRaceDialog(QDialog):
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.table.doubleClicked.connect(self._use)
-        self.news = label(look="muted", wrap=True)
+        self.news, self.handicaps = label(look="muted", wrap=True), label(look="warning", wrap=True)
+        self.handicaps.hide()
         self.user = button(_("Use this controller"), self._use, "primary")
         self.user.setDefault(True)
         self.user.setEnabled(False)
@@ -54,6 +66,7 @@ class ControllerRaceDialog(QDialog):
             self.headline,
             self.detail,
             self.table,
+            self.handicaps,
             row(None, self.legend),
             self.chart,
             last_row,
@@ -128,7 +141,11 @@ class ControllerRaceDialog(QDialog):
         names = _("reference r"), *(self.table.texts[each][0] for each in (place, -2, -1))
         inks = colours.text, colours.accent, *pid_colours()
         self.legend.show_entries(zip(inks, names, strict=True), "line")
-        self.user.setEnabled(place < len(self._ranked))
+        is_entrant = place < len(self._ranked)
+        self.user.setEnabled(is_entrant)
+        handicaps = _handicaps(race.projects[self._ranked[place]]) if is_entrant else []
+        self.handicaps.setText(paragraph_of(handicaps))
+        self.handicaps.setVisible(bool(handicaps))
 
     def _use(self) -> None:
         """Make the selected entrant the project's controller, with the run that it has had."""

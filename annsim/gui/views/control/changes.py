@@ -45,7 +45,7 @@ def changes_of(bench: Bench) -> list[PlantChange]:
 class ChangeFields(Value):
     """A change as it is typed, with its time in seconds."""
 
-    kind: ChangeKind = Field(title=N_("Change"), json_schema_extra={"titles": KIND_TITLES})
+    kind: ChangeKind = Field(title=N_("Kind"), json_schema_extra={"titles": KIND_TITLES})
     value: float = Field(
         title=N_("Value"),
         description=N_(
