@@ -29,19 +29,13 @@ from annsim.gui.state.selection import Selection
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets.basic import new_menu
-from annsim.gui.widgets.gestures import Burst
+from annsim.gui.widgets.gestures import DIRECTIONS, Burst
 from annsim.gui.widgets.hint import Hint, clearest_place, kept_inside
 from annsim.i18n import _
 from annsim.project.edits.neurons import Part
 from annsim.project.edits.positions import Position, shifted
 from annsim.project.project import Project
 
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 FIRST_LETTERS_OF_A_NUMBER = tuple("0123456789+-.,")
 HINT_MILLISECONDS = 3000  # for a selected number, once the pointer is elsewhere
 
@@ -300,8 +294,8 @@ class Canvas(Viewport):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._starts_a_number(event):
             self.commands.type_in_place(event.text())
-        elif event.key() in ARROWS:
+        elif event.key() in DIRECTIONS:
             gesture = self._key_presses.gesture(self.document.selection)
-            keyboard.press_arrow(self, *ARROWS[event.key()], gesture)
+            keyboard.press_arrow(self, *DIRECTIONS[event.key()], gesture)
         else:
             event.ignore()

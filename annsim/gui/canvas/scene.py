@@ -12,7 +12,7 @@ from annsim.analysis.model.activations import Activations, activations_of, can_p
 from annsim.analysis.model.response import neuron_responses, on_common_scale
 from annsim.analysis.step.ready import unit_states
 from annsim.gui.canvas.items import routes
-from annsim.gui.canvas.items.detail import DrawingStyle, centred
+from annsim.gui.canvas.items.detail import DrawingStyle
 from annsim.gui.canvas.items.layer import LayerItem
 from annsim.gui.canvas.items.link import LinkItem
 from annsim.gui.canvas.items.margin import MarginItem, margins
@@ -21,6 +21,7 @@ from annsim.gui.canvas.items.spotlight import Spotlight
 from annsim.gui.state.hover import Probe
 from annsim.gui.state.selection import Selection
 from annsim.gui.system.graphics_items import delete_items
+from annsim.gui.widgets.painting import centred
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.project.edits.neurons import Bias, Neuron, Part, Weight

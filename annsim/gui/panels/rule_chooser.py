@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.data.column import plain
-from annsim.gui.canvas.items.detail import translucent
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, label
+from annsim.gui.widgets.painting import translucent
 from annsim.gui.widgets.tables.model import Index
 from annsim.i18n import _
 from annsim.rules.registry import RULES

@@ -35,12 +35,12 @@ class Line:
     is_picked: bool = False
 
 
-def thinned(epochs: np.ndarray, values: np.ndarray) -> Curve:
-    """A curve with fewer points and the same outline.
+def thinned(epochs: np.ndarray, values: np.ndarray, most: int = MOST_SEGMENTS) -> Curve:
+    """A curve with about `most` points and the same outline.
 
     It keeps the two ends, and the lowest and the highest point of each short stretch.
     """
-    width = math.ceil(2 * values.size / MOST_SEGMENTS)
+    width = math.ceil(2 * values.size / max(most, 2))
     if width <= 2:
         return epochs, values
     stretches = np.pad(values, (0, -values.size % width), mode="edge").reshape(-1, width)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.gui.plots.vector_paint import is_flattening
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import translucent
 
 FAR_OFF = 1e5  # pixels, beyond which nothing is drawn
 NO_ROWS = np.zeros(0, int)
@@ -79,8 +80,7 @@ def _draw_dots(
     outline: str | None,
     shape: str,
 ) -> None:
-    filling, path = QColor(colour), mark_path(shape, size)
-    filling.setAlphaF(1.0 if outline else 0.6)
+    filling, path = translucent(colour, 1.0 if outline else 0.6), mark_path(shape, size)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(outline), theme.scaled(1)) if outline else Qt.PenStyle.NoPen)
     painter.setBrush(filling)

@@ -17,6 +17,7 @@ from annsim.gui.plots.plot import Plot, range_of, right_margin, some_rows
 from annsim.gui.system import theme
 from annsim.gui.system.graphics_items import delete_items
 from annsim.gui.widgets.basic import column, row
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import _
 
 MOST_DRAWN = 1200  # points of one curve
@@ -47,12 +48,6 @@ def colour_of(look: TraceLook) -> str:
     }[look]
 
 
-def _band_colour(colour: str) -> QColor:
-    shade = QColor(colour)
-    shade.setAlphaF(BAND_OPACITY)
-    return shade
-
-
 def _in_sight(trace: ChartTrace, low: float, high: float) -> np.ndarray:
     """The points of a curve to draw: those in a range and one at each side, or a sample of them."""
     first = max(int(np.searchsorted(trace.x, low)) - 1, 0)
@@ -67,7 +62,7 @@ class _TraceItems:
         colour = colour_of(look)
         self.band = plot.add(QGraphicsPathItem())
         self.band.setPen(pyqtgraph.mkPen(None))
-        self.band.setBrush(_band_colour(colour))
+        self.band.setBrush(translucent(colour, BAND_OPACITY))
         width = 1 if is_limit or look in ("measured", "other") else 1.5
         self.line = plot.add_curve(colour, width, dashed=is_limit or look in RIVALS)
         self.dots = plot.add_points(colour, 5, colour)
@@ -260,7 +255,7 @@ class SequencePlot(QWidget):
                 entries.append((colour, trace.name))
                 shapes.append("line")
             if trace.low is not None and trace.name:
-                shade = _band_colour(colour).name(QColor.NameFormat.HexArgb)
+                shade = translucent(colour, BAND_OPACITY).name(QColor.NameFormat.HexArgb)
                 entries.append((shade, _("90% interval")))
                 shapes.append("square")
         self.legend.show_entries(entries, shapes)

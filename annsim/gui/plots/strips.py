@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QW
 from PySide6.QtWidgets import QWidget
 
 from annsim.formatting import in_seconds, signed_number
+from annsim.gui.plots.error_plot import thinned
 from annsim.gui.plots.plot import round_ticks
 from annsim.gui.system import theme
 from annsim.gui.widgets.painted_text import write
@@ -44,18 +45,6 @@ class SignalStrip:
     share: float = 1
     ticks: Sequence[tuple[float, str]] = ()  # round numbers, unless these are given
     tick_tag: str = ""  # what is written at the right of each of those
-
-
-def envelope(values: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """About `most` of a curve's points, with their places. Every peak and trough is kept."""
-    size = 2 * values.size // max(most, 2)
-    if size <= 2:
-        return np.arange(values.size), values
-    groups = np.pad(values, (0, -values.size % size), "edge").reshape(-1, size)
-    extremes = np.sort([groups.argmin(axis=1), groups.argmax(axis=1)], axis=0)
-    inner = (extremes + size * np.arange(len(groups))).T.ravel()
-    places = np.r_[0, inner, values.size - 1].clip(max=values.size - 1)
-    return places, values[places]
 
 
 def draw_curve(painter: QPainter, x: np.ndarray, y: np.ndarray, pen: QPen) -> None:
@@ -175,7 +164,8 @@ class StripChart(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(place.adjusted(-1, -2, 1, 2))
         for curve in strip.curves:
-            steps, values = envelope(curve.values[first : last + 1], int(place.width()))
+            values = curve.values[first : last + 1]
+            steps, values = thinned(np.arange(values.size), values, int(place.width()))
             y = _y_of(values, strip, place)
             pen = QPen(QColor(curve.colour), theme.scaled(curve.width))
             if curve.is_dashed:

@@ -4,13 +4,15 @@ import time
 
 from PySide6.QtCore import Qt
 
-# How far each arrow key moves a point, in pixels to the right and down.
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-4, 0),
-    Qt.Key.Key_Right: (4, 0),
-    Qt.Key.Key_Up: (0, -4),
-    Qt.Key.Key_Down: (0, 4),
+# The direction of each arrow key, to the right and down.
+DIRECTIONS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
 }
+# How far each moves a point of a plot, in pixels.
+ARROWS = {key: (4 * across, 4 * down) for key, (across, down) in DIRECTIONS.items()}
 
 
 class Burst:

@@ -20,18 +20,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import tip
+from annsim.gui.widgets.gestures import DIRECTIONS
 from annsim.i18n import _
 
 OFF_SHADE = 0.22  # paler than on, so that a picture reads as ink on paper
 LARGEST_CELL, SMALLEST_RULED_CELL = 44.0, 7.0
 LONGEST_ROW = 12
 MOST_IN_GALLERY = 200
-MOVES = {
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-}
 
 
 def as_picture(values: np.ndarray, shape: tuple[int, int] | None) -> np.ndarray:
@@ -169,12 +164,12 @@ class PatternPad(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, (rows, columns) = Qt.Key(event.key()), self.picture.shape
-        down, across = MOVES.get(key, (0, 0))
+        across, down = DIRECTIONS.get(key, (0, 0))
         self._cursor = (self._cursor[0] + down) % rows, (self._cursor[1] + across) % columns
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.picture[self._cursor] = -1.0 if self.picture[self._cursor] > 0 else 1.0
             self._emit_painted()
-        elif key not in MOVES:
+        elif key not in DIRECTIONS:
             super().keyPressEvent(event)
         self.update()
 

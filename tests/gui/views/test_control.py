@@ -16,7 +16,7 @@ from annsim.errors import InputError
 from annsim.gui.actions.base import all_groups
 from annsim.gui.dialogs.studies.controller_race import offer_controller_race
 from annsim.gui.panels.control.bench_text import field_text, field_value
-from annsim.gui.plots.strips import envelope
+from annsim.gui.plots.error_plot import thinned
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import all_views
@@ -338,7 +338,7 @@ def test_text_that_is_no_number_is_refused(name, text):
 def test_a_thinned_curve_keeps_its_ends_and_every_spike():
     values = np.zeros(100_000)
     values[5::1000], values[505::1000] = 1, -1
-    places, kept = envelope(values, 700)
+    places, kept = thinned(np.arange(values.size), values, 700)
     assert places.size < 750 and (np.diff(places) >= 0).all() and places[-1] == values.size - 1
     assert set(np.flatnonzero(values)) <= set(places) and (kept == values[places]).all()
 

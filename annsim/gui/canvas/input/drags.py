@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QGraphicsPathItem, QGraphicsRectItem
 
 from annsim.errors import InputError
 from annsim.gui.canvas.items import routes
-from annsim.gui.canvas.items.detail import translucent
 from annsim.gui.state.selection import Selection
 from annsim.gui.system import theme
 from annsim.gui.system.graphics_items import delete_items
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import _
 from annsim.network.model import Network
 from annsim.project.edits import neurons, positions, wiring

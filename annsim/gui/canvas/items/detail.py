@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from annsim.gui.system import theme
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import centred
 from annsim.i18n import _
 
 SHORTEST_COLUMN, TALLEST_COLUMN = 140.0, 330.0
@@ -96,23 +97,11 @@ class DrawingStyle:
         painter.restore()
 
 
-def centred(middle: QPointF, size: QSizeF) -> QRectF:
-    rect = QRectF(QPointF(), size)
-    rect.moveCenter(middle)
-    return rect
-
-
 def brief(number: float) -> str:
     """A number as text of about five characters."""
     size = abs(number)
     text = f"{number:z.2f}" if size < 100 else f"{number:.0f}" if size < 1e5 else f"{number:.1e}"
     return text.replace("-", "−")
-
-
-def translucent(colour: str, opacity: float) -> QColor:
-    made = QColor(colour)
-    made.setAlphaF(opacity)
-    return made
 
 
 def strengths(weights: np.ndarray) -> np.ndarray:

@@ -5,11 +5,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.gui.canvas.items.detail import TALLEST_COLUMN, DrawingStyle, centred
+from annsim.gui.canvas.items.detail import TALLEST_COLUMN, DrawingStyle
 from annsim.gui.canvas.items.neurons import LARGEST_PITCH, NeuronsItem
 from annsim.gui.canvas.wording import card_detail
 from annsim.gui.system import theme
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import centred
 from annsim.network.model import Layer
 
 WIDTH, HEADER, FOOTER, BARE_FOOTER = 108.0, 48.0, 36.0, 12.0

@@ -8,11 +8,12 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, Q
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.gui.canvas.items import routes
-from annsim.gui.canvas.items.detail import brief, centred, strengths, translucent
+from annsim.gui.canvas.items.detail import brief, strengths
 from annsim.gui.canvas.items.layer import WIDTH, LayerItem
 from annsim.gui.canvas.items.routes import Route, path_of, point
 from annsim.gui.system import theme
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import centred, translucent
 from annsim.i18n import _
 from annsim.network.model import Link, Network
 from annsim.project.edits.neurons import Neuron, Weight, existing_cells, frozen_cells

@@ -13,11 +13,11 @@ from annsim.analysis.model.learned_form import named_as_learned
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
 from annsim.data.unit_transforms import transformed_name
 from annsim.formatting import short_number
-from annsim.gui.canvas.items.detail import centred
 from annsim.gui.canvas.items.layer import LayerItem
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import tip
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import centred
 from annsim.i18n import _
 from annsim.notation import symbol
 from annsim.project.project import Project

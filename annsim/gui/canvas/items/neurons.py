@@ -8,8 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPainter, QPen, QTransform, qGray
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.gui.canvas.items.detail import DrawingStyle, brief, centred, strengths, translucent
+from annsim.gui.canvas.items.detail import DrawingStyle, brief, strengths
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import centred, translucent
 from annsim.network.model import Layer
 
 LARGEST_PITCH = 62.0

@@ -4,8 +4,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.gui.canvas.items.detail import DrawingStyle, translucent
+from annsim.gui.canvas.items.detail import DrawingStyle
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import translucent
 from annsim.project.project import Sticky
 
 WIDTH, TALLEST, PADDING = 200.0, 600.0, 9.0

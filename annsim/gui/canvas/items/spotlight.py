@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.gui.canvas.items.detail import translucent
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import translucent
 from annsim.project.edits.neurons import Bias, Neuron, Part, Weight
 
 if TYPE_CHECKING:

@@ -20,6 +20,7 @@ from annsim.gui.views.competitive.art_moments import (
 )
 from annsim.gui.widgets.painted_arrow import draw_arrow
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import translucent
 from annsim.gui.widgets.pattern_pad import as_picture, draw_pattern
 from annsim.i18n import _
 from annsim.notation import symbol
@@ -257,10 +258,8 @@ def _paint_box(painter: QPainter, area: QRectF, w: np.ndarray, features: np.ndar
         ends = zip(middles, low, high, strict=True)
         boxes = [QRectF(at(m - half, bottom), at(m + half, top)) for m, bottom, top in ends]
         dots = list(map(at, middles, x))
-    wash = QColor(colours.positive)
-    painter.setPen(QPen(wash, 1))
-    wash.setAlphaF(0.35)
-    painter.setBrush(wash)
+    painter.setPen(QPen(QColor(colours.positive), 1))
+    painter.setBrush(translucent(colours.positive, 0.35))
     painter.drawRects([box.normalized() for box in boxes])
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colours.text))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from annsim.gui.plots.items import FAR_OFF, PixelItem
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import translucent
 
 MOST_NUMBERED = 24
 
@@ -60,10 +61,9 @@ def _paint_disc(painter: QPainter, box: QRectF, colour: QColor, number: str) -> 
 
 def _paint_box(painter: QPainter, box: QRectF, colour: QColor, number: str) -> None:
     """Paint a unit's box, a little enlarged so that a box round one point can be seen."""
-    box, wash = box.adjusted(-2.5, -2.5, 2.5, 2.5), QColor(colour)
-    wash.setAlphaF(0.14)
+    box = box.adjusted(-2.5, -2.5, 2.5, 2.5)
     painter.setPen(QPen(colour, 1.5))
-    painter.setBrush(wash)
+    painter.setBrush(translucent(colour.name(), 0.14))
     painter.drawRect(box)
     painter.setPen(QColor(theme.current().text))
     painter.drawText(box.topRight() + QPointF(2, 6), number)

@@ -13,7 +13,8 @@ from annsim.analysis.scores.control import trace_of
 from annsim.bench.bench import GAIN_NAMES, Bench
 from annsim.data.cells import Cell
 from annsim.formatting import in_seconds, signed_number
-from annsim.gui.plots.strips import draw_curve, envelope
+from annsim.gui.plots.error_plot import thinned
+from annsim.gui.plots.strips import draw_curve
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
 from annsim.gui.views.control.changes import changes_of
@@ -39,7 +40,8 @@ Align = Qt.AlignmentFlag
 
 def draw_reference(painter: QPainter, place: QRectF, bench: Bench) -> None:
     """Sketch a bench's reference."""
-    steps, values = envelope(bench.output_scale.scaled(bench.references), 4 * int(place.width()))
+    values = bench.output_scale.scaled(bench.references)
+    steps, values = thinned(np.arange(values.size), values, 4 * int(place.width()))
     x = place.left() + place.width() * steps / (bench.steps - 1)
     pen = QPen(QColor(theme.current().muted), 1)
     draw_curve(painter, x, place.center().y() - values * place.height() / 2, pen)

@@ -27,11 +27,11 @@ from annsim.gui.views.step.flow_layout import (
     VALUE_SIZE,
     FlowLayout,
     TextWidths,
-    centred,
     free_place,
 )
 from annsim.gui.widgets.math_text import math_width, write_math
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import centred, translucent
 from annsim.i18n import _
 
 ARROW_PLACES = (0.1, 0.22, 0.78, 0.9)  # along a link
@@ -147,11 +147,9 @@ class FlowDiagram(QWidget):
         is_used, is_backward = state.uses(entry), state.now.phase == Phase.BACKWARD
         flow = role_colour("delta") if is_backward else colours.accent
         if is_used:
-            glow = QColor(flow)
-            glow.setAlphaF(0.18)
+            glow = translucent(flow, 0.18)
             painter.strokePath(path, QPen(glow, 1.3 * font, c=Qt.PenCapStyle.FlatCap))
-        colour = QColor(_sign_colour(weight))
-        colour.setAlphaF(1 if is_used else 0.4)
+        colour = translucent(_sign_colour(weight), 1 if is_used else 0.4)
         painter.strokePath(path, QPen(colour, font * (0.08 + 0.2 * abs(weight) / largest)))
         if not is_used or state.now.phase == Phase.UPDATE:
             return
@@ -193,7 +191,7 @@ class FlowDiagram(QWidget):
             for text in (whole, whole.split(" ")[-1]):  # the value alone, if the whole is too long
                 size = QSizeF(math_width(text, font) + 0.7 * font, TAG_HEIGHT * font)
                 if entry.source == BIAS:
-                    place: QRectF | None = centred(size, layout.below(entry.target).center())
+                    place: QRectF | None = centred(layout.below(entry.target).center(), size)
                 else:
                     others = [at for it in links if it != entry for at in points[it]]
                     place = free_place(links[entry], size, taken, others)
@@ -294,7 +292,7 @@ def _draw_delta(painter: QPainter, layout: FlowLayout, state: FlowState, unit: i
     width = max(
         place.width(), math_width(text, layout.font_size, bold=True) + 0.7 * layout.font_size
     )
-    place = centred(QSizeF(width, place.height()), place.center())
+    place = centred(place.center(), QSizeF(width, place.height()))
     draw_box(painter, place, fill, colour, dashed=not is_known)
     ink = colours.on_accent if is_fresh else colour
     write_math(painter, place, text, ink, layout.font_size, bold=True)

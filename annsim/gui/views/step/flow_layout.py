@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainterPath
 
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import centred
 
 # Sizes are in units of the font size.
 LEAST_GAP, TAG_HEIGHT = 2.0, 1.4
@@ -60,7 +61,7 @@ class FlowLayout:
             slot = height / max(len(units), 1)
             for place, unit in enumerate(units):
                 centre = QPointF(middle, self.heading_height + (place + 0.5) * slot)
-                self.cards[unit] = centred(card, centre)
+                self.cards[unit] = centred(centre, card)
             inset = 0.8 * font  # so that a weight on an outermost lane is inside the diagram
             lanes = (min(max(i * slot, inset), height - inset) for i in range(len(units) + 1))
             self._lanes.append([self.heading_height + lane for lane in lanes])
@@ -94,7 +95,7 @@ def free_place(
 
     `others` are points on the other links. The place is as far from a crossing as it need be.
     """
-    places = [centred(size, point_along(path, share)) for share in PILL_PLACES]
+    places = [centred(point_along(path, share), size) for share in PILL_PLACES]
     free = [it for it in places if not any(map(it.adjusted(-2, -2, 2, 2).intersects, taken))]
 
     def is_at_crossing(place: QRectF) -> bool:
@@ -105,12 +106,6 @@ def free_place(
 
 def point_along(path: QPainterPath, share: float) -> QPointF:
     return path.pointAtPercent(path.percentAtLength(share * path.length()))
-
-
-def centred(size: QSizeF, centre: QPointF) -> QRectF:
-    place = QRectF(QPointF(), size)
-    place.moveCenter(centre)
-    return place
 
 
 def _curve_to(path: QPainterPath, end: QPointF) -> None:

@@ -10,7 +10,7 @@ from annsim.gui.plots.matrix_frame import MatrixFrame
 from annsim.gui.state.document import Document
 from annsim.gui.state.hover import HoverState
 from annsim.gui.system import theme
-from annsim.gui.views.weights.page import WeightPage, epoch_text, strengths
+from annsim.gui.views.weights.page import WeightPage, epoch_text, relative_sizes
 from annsim.i18n import N_, _
 from annsim.project.edits.weight_table import WeightTable
 from annsim.project.project import Project
@@ -36,7 +36,7 @@ class HintonDiagram(QWidget):
         """Show a link's weights, with the longer side across, as a view is wider than tall."""
         if values.shape[0] > values.shape[1]:
             table, values = table.transposed(), values.T
-        self.table, self._strengths = table, strengths(values)
+        self.table, self._strengths = table, relative_sizes(values)
         if values.size > MOST_SQUARES:  # or a few large weights would leave the rest colourless
             self._strengths /= min(5 * np.abs(self._strengths).mean(), 1) or 1
         self.update()

@@ -22,7 +22,7 @@ from annsim.data.readers.matrix_text import as_cells, as_matlab, parse_matrix
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
 from annsim.gui.system import theme
-from annsim.gui.views.weights.page import WeightPage, letter_of, strengths
+from annsim.gui.views.weights.page import WeightPage, letter_of, relative_sizes
 from annsim.gui.widgets.basic import new_menu, tip
 from annsim.gui.widgets.controls import Switch, small_button
 from annsim.gui.widgets.tables.model import Index
@@ -131,7 +131,7 @@ class MatrixTable(TextTable):
 
     def show_numbers(self, table: WeightTable, values: np.ndarray, at_once: bool) -> None:
         """Show new weights. Unless `at_once`, repainting waits so that they can be read."""
-        self.values, self.tints = values, TINT * strengths(values)
+        self.values, self.tints = values, TINT * relative_sizes(values)
         if table is not self.table:
             self.table, self.lit = table, table.cells_of(None)
             names = table.column_names, table.row_names

@@ -60,6 +60,6 @@ def epoch_text(project: Project) -> str:
     return text.format(epoch=epoch)
 
 
-def strengths(values: np.ndarray) -> np.ndarray:
+def relative_sizes(values: np.ndarray) -> np.ndarray:
     """The values divided by the largest magnitude, so that they lie from −1 to 1."""
     return values / (np.abs(values).max() or 1)

@@ -16,6 +16,7 @@ from PySide6.QtGui import QColor, QIcon
 
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import tip
+from annsim.gui.widgets.painting import translucent
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -39,16 +40,12 @@ class CellStyle:
     spoken: str = ""  # what a screen reader says in place of the text
 
 
-def _background(style: CellStyle) -> QColor:
-    colour = QColor(style.tint)
-    colour.setAlphaF(style.strength)
-    return colour
-
-
 PLAIN = CellStyle()
 # Qt asks for each part of a style by its role. None leaves that part to the style sheet.
 STYLE_PARTS: dict[int, Callable[[CellStyle], object]] = {
-    Role.BackgroundRole: lambda style: _background(style) if style.tint else None,
+    Role.BackgroundRole: lambda style: (
+        translucent(style.tint, style.strength) if style.tint else None
+    ),
     Role.ForegroundRole: lambda style: QColor(style.ink) if style.ink else None,
     Role.ToolTipRole: lambda style: tip(style.reason),
     Role.FontRole: lambda style: theme.font(theme.current().normal, True) if style.bold else None,
