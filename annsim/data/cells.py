@@ -48,7 +48,7 @@ def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
 _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '’")}
 # Full-width forms, dashes and spaces. Unicode's own normalisation would also turn 10³ into 103.
 _ASCII_FORMS = {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~") + 1)}
-_ASCII_FORMS |= {ord("–"): "-", ord("￥"): "¥"}
+_ASCII_FORMS |= {ord("–"): "-", ord("￥"): "¥", ord("。"): "."}  # a Chinese keyboard's point is 。
 _ASCII_FORMS |= {ord(space): " " for space in "\xa0\u2007\u2009\u202f\u3000"}
 _AS_PYTHON = {".": str.maketrans("dD", "ee", ", '’"), ",": str.maketrans("dD,", "ee.", ". '’")}
 

@@ -69,6 +69,8 @@ AS_SAVED = {
     "thousands": text(",", lambda number: f'"{number:,}"'),
     "percent": text(",", lambda number: f"{number * 100}%"),
     "full width": text(",", lambda number: str(number).translate(FULL_WIDTH)),
+    "chinese points": text(",", lambda number: str(number).replace(".", "。")),
+    "one chinese point": text().replace("1.25", "1。25"),
     "units in the cells": text(",", lambda number: f"{number} kg/m3"),
     "unicode minus": text(",", lambda number: str(number).replace("-", "−")),
     "trailing minus": text(",", lambda number: f"{-number}-" if number < 0 else str(number)),
