@@ -69,7 +69,7 @@ class OutputFile:
         """
         with _one_writer(self.path):
             is_changed = not self._force and stamp_of(self.path) not in ("", self._stamp)
-            path = _unused_name_beside(self.path) if is_changed else self.path
+            path = unused_name_beside(self.path) if is_changed else self.path
             yield path
             with suppress(OSError):  # without a receipt, the file is only safer
                 _receipt_file(path).write_bytes(self._receipt_for(path))
@@ -135,6 +135,6 @@ def _one_writer(path: Path) -> Iterator[None]:
         yield
 
 
-def _unused_name_beside(path: Path) -> Path:
+def unused_name_beside(path: Path) -> Path:
     names = (path.with_stem(f"{path.stem}_{number}") for number in count(2))
     return next(name for name in names if not name.exists())

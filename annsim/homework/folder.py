@@ -8,7 +8,6 @@ from annsim.homework.edits import assignment_of, work_of
 from annsim.homework.gradebook import (
     check_gradebook_name,
     gradebook_in,
-    previous_of,
     save_gradebook,
     take_manual_marks,
 )
@@ -84,12 +83,9 @@ def mark_and_save(
 def gradebook_output(
     path: Path, homework_key: str, force: bool = False, reads: Sequence[Path | None] = ()
 ) -> OutputFile:
-    """The file for a gradebook. It is refused unless its previous version may be replaced too."""
-    kind, previous = OutputKind(f"gradebook {homework_key}"), previous_of(path)
-    output = OutputFile(path, kind, force, reads, _if_gradebook(path, homework_key))
-    if path.exists():  # it will be copied to `previous`
-        OutputFile(previous, kind, force, reads, _if_gradebook(previous, homework_key))
-    return output
+    """The file for a gradebook. It may replace an earlier one of the same homework."""
+    kind = OutputKind(f"gradebook {homework_key}")
+    return OutputFile(path, kind, force, reads, _if_gradebook(path, homework_key))
 
 
 def _if_gradebook(path: Path, homework_key: str) -> Path | None:

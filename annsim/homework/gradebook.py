@@ -20,6 +20,7 @@ from annsim.homework.flags import FLAG_TITLES, Flag
 from annsim.homework.marking import MarkedClass, MarkedStudent
 from annsim.homework.wording import KIND_TITLES, question_label, question_text
 from annsim.i18n import _, listing
+from annsim.outputs import unused_name_beside
 from annsim.project.lessons.variants import student_key
 
 LEGEND = "annsim"  # the name of the hidden sheet
@@ -34,9 +35,10 @@ def check_gradebook_name(path: Path) -> None:
         raise InputError(_("A gradebook is a workbook, so end its name with .xlsx."))
 
 
-def previous_of(path: Path) -> Path:
-    """Where a gradebook's last version is kept, with any sheets and formats of the lecturer's."""
-    return path.with_suffix(".previous.xlsx")
+def _name_for_previous(path: Path) -> Path:
+    """A new file for a gradebook's last version. An older one may hold a lecturer's sheets."""
+    previous = path.with_suffix(".previous.xlsx")
+    return unused_name_beside(previous) if previous.exists() else previous
 
 
 def save_gradebook(marked: MarkedClass, path: Path) -> None:
@@ -61,7 +63,7 @@ def save_gradebook(marked: MarkedClass, path: Path) -> None:
         _add_sheet(book, _("Flags"), flag_rows(marked), [16, 16, 18, 36, 90])
         _add_sheet(book, LEGEND, _legend_rows(marked), []).hide()
     if path.is_file():
-        with replacing(previous_of(path)) as stream:
+        with replacing(_name_for_previous(path)) as stream:
             stream.write(read_bytes(path))
     with replacing(path) as stream:
         stream.write(packed.getbuffer())

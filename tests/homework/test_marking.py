@@ -207,8 +207,18 @@ def test_a_workbook_that_is_not_this_gradebook_is_left_alone(few, tmp_path):
         assert path.read_bytes() == before
         annsim.mark(homework, few, path, force=True)
         assert path.with_suffix(".previous.xlsx").read_bytes() == before
-        with pytest.raises(annsim.InputError, match=r"previous\.xlsx is not an earlier result"):
-            annsim.mark(homework, few, path)
+
+
+def test_what_a_lecturer_added_to_a_gradebook_outlasts_any_number_of_markings(few, tmp_path):
+    path = tmp_path / "marks.xlsx"
+    annsim.mark(LAB, few, path)
+    with zipfile.ZipFile(path, "a") as book:
+        book.writestr("xl/worksheets/attendance.xml", "<worksheet/>")
+    edited = path.read_bytes()
+    for _marking in range(3):
+        annsim.mark(LAB, few, path)
+    assert (tmp_path / "marks.previous.xlsx").read_bytes() == edited
+    assert (tmp_path / "marks.previous_3.xlsx").exists()
 
 
 def test_names_stay_text_and_numbers_keep_their_zeros(tmp_path):
