@@ -130,6 +130,16 @@ class Table(Value):
                 columns.append(column.but(transform=None) if column.transform else column)
         return columns
 
+    def holds(self, earlier: "Table") -> bool:
+        """Whether every cell of an earlier table is still in its place, beneath any steps."""
+        now = {column.name: column for column in self.columns_as_read()}
+        return all(
+            old.name in now
+            and np.array_equal(old.values, now[old.name].values[: earlier.n_rows], equal_nan=True)
+            and old.labels == now[old.name].labels[: len(old.labels)]
+            for old in earlier.columns_as_read()
+        )
+
     def needed_for(self, columns: Iterable[Column]) -> set[str]:
         """The names of these columns, and of all that they are derived from."""
         needed = {column.name for column in columns}

@@ -103,7 +103,8 @@ def for_saving(project: Project) -> Project:
     """
     if project.run is None:
         return project
-    kept = thinned(project.run.checkpoints, MOST, MOST_SHORTCUTS_SAVED)
+    kept = _since_cells_were_lost(project.run.checkpoints, project.data)
+    kept = thinned(kept, MOST, MOST_SHORTCUTS_SAVED)
     if project.run.seconds < QUICK_SECONDS:
         kept = (*kept[:1], *(each for each in kept[1:] if each.is_turn or each.lost_after))
     kept = tuple(map(_without_unstarted_members, kept))
@@ -114,6 +115,18 @@ def for_saving(project: Project) -> Project:
     )
     weight_history = project.run.trail.within(WEIGHT_HISTORY_BYTES_SAVED)
     return project.but(run=project.run.but(checkpoints=bare, trail=weight_history))
+
+
+def _since_cells_were_lost(checkpoints: Checkpoints, data: Dataset | None) -> Checkpoints:
+    """The latest checkpoints, back to any that holds a cell that was then deleted or typed over.
+
+    Whoever is given the file must not find in it what the user has taken out of the table.
+    """
+    for place in reversed(range(len(checkpoints))):
+        old = checkpoints[place].data
+        if old is not None and old is not data and not (data and data.table.holds(old.table)):
+            return checkpoints[place + 1 :]
+    return checkpoints
 
 
 def _without_unstarted_members(checkpoint: Checkpoint) -> Checkpoint:

@@ -92,9 +92,27 @@ def test_every_kind_of_edit_on_the_way_is_replayed(tmp_path):
     for change in [*changes, lambda p: p]:
         seen.append(trained_to(project, project.epoch + 2))
         project = change(stepped(seen[-1], 13))  # which is inside an epoch, for adam
-    for whole in (project, reopened(project, tmp_path)):
-        for expected in seen:
-            assert_rewinds_to(whole, expected)
+    for expected in seen:
+        assert_rewinds_to(project, expected)
+    for expected in seen[4:]:  # a file has no checkpoint from before a row was removed
+        assert_rewinds_to(reopened(project, tmp_path), expected)
+
+
+@pytest.mark.parametrize("trains_on", [False, True])
+def test_a_saved_file_holds_no_row_that_was_deleted_during_the_run(trains_on, tmp_path):
+    start = rows.change_row(wavy_project("traingd", **ENDLESS), 3, {"x1": 0.123456789})
+    project = trained_to(start, 5)
+    for secret_is_there in (True, False):
+        opened = reopened(trained_to(project, 10) if trains_on else project, tmp_path)
+        assert ("0.123456789" in (tmp_path / "run.annsim").read_text()) == secret_is_there
+        assert trained_to(opened, 20).epoch == 20
+        project = rows.remove_row(project, 3)
+
+
+def test_a_saved_run_is_rewound_to_before_a_row_was_added(tmp_path):
+    before = trained_to(wavy_project("traingd", **ENDLESS), 3)
+    added = rows.add_row(trained_to(before, 5), {c.name: 0.5 for c in before.data.table.columns})
+    assert_rewinds_to(reopened(trained_to(added, 10), tmp_path), before)
 
 
 def test_pausing_or_moving_a_layer_adds_no_checkpoint_and_the_layer_stays_put():
