@@ -1,7 +1,7 @@
 """The check for inputs that give a target away, alone or together."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,14 @@ from annsim.data.checks.remedies import ignoring
 from annsim.data.checks.sampling import sample_of
 from annsim.data.column import Column
 from annsim.data.table import Table
-from annsim.i18n import _, ngettext, short_listing
+from annsim.i18n import N_, _, ngettext, short_listing
 
 FEWEST_ROWS, MOST_ROWS, FEWEST_ROWS_TO_CUT = 8, 400, 30
 MOST_CELLS = 2_000_000  # that are searched, over all the targets
 MOST_TARGETS, MOST_CHECKS, MOST_NAMED, MOST_OFFERED_SINGLY = 12, 4, 6, 3
 MANY_VALUES, FEW_PATTERNS = 12, 26
 FEWEST_VALUES_IN_ORDER = 25  # with fewer, an input that is merely good may be in order by luck
+DERIVED = N_("{names} is derived from the target {target}, so it cannot be an input.")
 
 
 class Leak(NamedTuple):
@@ -64,9 +65,33 @@ def _check(leak: Leak, target: Column) -> Check:
 
 def _derived_from(table: Table, target: Column, inputs: list[Column]) -> Iterator[Leak]:
     for column in inputs if table.derivations else ():
-        if column.name in table.derivations and target.name in table.needed_for([column]):
-            sentence = _("{names} is derived from the target {target}, so it cannot be an input.")
-            yield Leak([column.name], sentence, (ignoring([column.name]),))
+        if _is_derived_from(table, column, target):
+            yield Leak([column.name], _(DERIVED), (ignoring([column.name]),))
+
+
+def _is_derived_from(table: Table, column: Column, target: Column) -> bool:
+    return column.name in table.derivations and target.name in table.needed_for([column])
+
+
+def without_derived_leaks(table: Table, names: Iterable[str]) -> Table:
+    """The table with any of these new columns ignored that is an input derived from a target.
+
+    In a sequence it stays, since its past values are no leak.
+    """
+    for column in () if table.is_sequence else table.named(list(names)):
+        target = next((t for t in table.targets if _is_derived_from(table, column, t)), None)
+        if column.role == "input" and target is not None:
+            guess = Check(
+                kind="ignored_column",
+                title=ngettext("{name} is ignored", "{name} are ignored", 1).format(
+                    name=column.name
+                ),
+                sentence=_(DERIVED).format(names=column.name, target=target.name),
+                columns=(column.name,),
+                is_handled=True,
+            )
+            table = table.with_roles(ignore=[column.name]).with_guesses([guess])
+    return table
 
 
 def _found_in_cells(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.data.checks.leaks import without_derived_leaks
 from annsim.data.column import Task, as_input
 from annsim.data.own_test_rows import with_test_rows
 from annsim.data.readers.read import as_plain_table, as_table, column_from_array
@@ -52,6 +53,7 @@ def set_up(
     else:
         table, targets = _with_target_values(as_plain_table(data), target)
         may_be_series = False
+    given = {column.name for column in table.columns}
     table = with_typed_steps(table, correct, missing, derive, exclude, transform)
     # Without its -999, a target may turn out to hold class codes.
     stepped = {column.name for column in table.originals}
@@ -67,6 +69,8 @@ def set_up(
     if len(table.targets) > 1:  # those that are not chosen are results too, and would leak
         table = table.with_columns(as_input(c).but(role="ignored") for c in table.targets)
     table = table.with_roles(targets, _listed(ignore), _listed(inputs), task, _listed(group))
+    derived = table.derivations.keys() - given - set(_listed(inputs))
+    table = without_derived_leaks(table, sorted(derived))
     if split and not is_shares(split):
         table = table.with_columns([table.column(split).with_role("split")])
     if test is not None:

@@ -5,6 +5,7 @@ import pytest
 
 from annsim.data.checks.find import find_checks
 from annsim.data.steps.apply import derivation, with_step
+from annsim.studies.fitting.set_up import set_up
 from tests.data.checks.tables import assert_every_remedy_cures, checks_of, measurements, table_of
 
 
@@ -127,3 +128,14 @@ def test_the_first_fix_of_a_formula_keeps_its_settings():
     table = table_of(initial=initial, dose=dose, ph=inputs()["a"], final=final, uptake=uptake)
     (check,) = checks_of(table, "leak")
     assert [list(each.roles) for each in check.remedies] == [["final"], ["initial"], ["dose"]]
+
+
+def test_a_column_that_is_derived_from_the_target_starts_as_ignored_and_a_check_says_so():
+    def roles(**choices):
+        table = set_up(measurements(), derive=["rate=wear/speed", "mix=speed/feed"], **choices)
+        return table.column("rate").role, table.column("mix").role
+
+    assert roles() == ("ignored", "input")
+    assert roles(inputs="rate") == roles(target="depth") == ("input", "input")
+    (check,) = find_checks(set_up(measurements(), derive="rate=wear/speed"))
+    assert check.is_handled and "derived from the target wear" in check.sentence

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from annsim.data.cells import typed_number
+from annsim.data.checks.leaks import without_derived_leaks
 from annsim.data.column import Column, number_text
 from annsim.data.column_edits import with_column_named, with_transform
 from annsim.data.steps.apply import derivation, exclusion_where, with_step
@@ -142,7 +143,12 @@ class DeriveDialog(FormulaDialog):
 
     def change(self) -> TableChange | None:
         name, formula = self.name.text(), self.formula.text().strip()
-        return (lambda t: with_step(t, derivation(t, name, formula))) if formula else None
+
+        def derive(table: Table) -> Table:
+            step = derivation(table, name, formula)
+            return without_derived_leaks(with_step(table, step), [step.name])
+
+        return derive if formula else None
 
     def describe(self, changed: Table) -> str:
         derived = changed.column(list(changed.derivations)[-1])
