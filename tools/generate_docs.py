@@ -11,9 +11,14 @@ from annsim.rules.stop import Stop
 DOCS = Path(__file__).parents[1] / "docs"
 
 
+def in_a_cell(text):
+    """Text for a Markdown table, in which a bare bar, as in |e|, would end the cell."""
+    return text.replace("|", r"\|")
+
+
 def settings_table(declared, values):
     rows = [
-        f"| `{name}` | {values[name]} | {field.title}. {field.description} |"
+        f"| `{name}` | {values[name]} | {in_a_cell(f'{field.title}. {field.description}')} |"
         for name, field in declared.model_fields.items()
         if field.title
     ]
