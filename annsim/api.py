@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from annsim.analysis.scores.new_rows import score_any
-from annsim.data.checks.find import find_checks
+from annsim.analysis.table_checks import table_checks
 from annsim.data.checks.warning import warn_of
 from annsim.data.readers import read
 from annsim.data.readers.read import as_table
 from annsim.data.table import Table
-from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.files import stamp_of
 from annsim.i18n import _, listing, paragraph_of
@@ -174,11 +173,10 @@ def checks(data: Any, target: Any = (), **options: Any) -> list[dict[str, Any]]:
 
     Each is a dictionary like those of `annsim inspect --json`.
     """
-    with blas_threads():
-        if isinstance(data, Project):
-            found = find_checks(data.dataset.table, data.dataset.split)
-        else:
-            found = find_checks(set_up(data, target, **options))
+    if isinstance(data, Project):
+        found = table_checks(data.dataset.table, data.dataset.split)
+    else:
+        found = table_checks(set_up(data, target, **options))
     return [check.as_json() for check in found]
 
 

@@ -113,8 +113,8 @@ def fit(
     seed
         The random seed for the split and the start weights.
     """
+    from annsim.analysis.table_checks import table_checks
     from annsim.data.adapting import as_set_up
-    from annsim.data.checks.find import find_checks
     from annsim.data.readers.read import read_table
     from annsim.project.edits import setup
     from annsim.studies.fitting.fit import build, build_from_script, is_automatic
@@ -147,7 +147,7 @@ def fit(
         for sentence in applied.account():
             say(sentence)
     prepared = as_set_up(project.dataset) if is_open else project.dataset
-    checks = check_lines(find_checks(prepared.table, prepared.split), prepared.table)
+    checks = check_lines(table_checks(prepared.table, prepared.split), prepared.table)
     for sentence in [*prepared.table.notes, *prepared.summary(), *checks]:
         say(sentence)
     _warn_if_not_kept(project_file)

@@ -62,7 +62,7 @@ def _inspect_table(
     as_json: bool,
     more_json: dict[str, Any],
 ) -> None:
-    from annsim.data.checks.find import find_checks
+    from annsim.analysis.table_checks import table_checks
     from annsim.data.readers.read import read
     from annsim.data.readers.source import DataFile
     from annsim.studies.fitting.set_up import set_up
@@ -70,7 +70,7 @@ def _inspect_table(
     source = DataFile.open(data)
     found = read(source, reading.reading())
     table = set_up(found.table, **vars(table_options))
-    notes, checks = [*table.notes, *gap_counts(table)], find_checks(table)
+    notes, checks = [*table.notes, *gap_counts(table)], table_checks(table)
     columns = []
     for column in table.columns:
         present = column.values[~column.missing]

@@ -98,10 +98,10 @@ def print_model_summary(project: "Project", as_json: bool) -> None:
 def _data_as_json(project: "Project") -> dict[str, Any]:
     """The checks and the steps of a project's data."""
     from annsim.analysis.scores.disclosure import disclosure
-    from annsim.data.checks.find import find_checks
+    from annsim.analysis.table_checks import table_checks
 
     table = project.dataset.table
-    checks = find_checks(table, project.dataset.split)
+    checks = table_checks(table, project.dataset.split)
     return {
         "checks": [check.as_json() for check in checks],
         "steps": [step.sentence for step in table.steps],

@@ -5,7 +5,7 @@ A report does not name ignored columns, so it leaves out what only concerns thos
 
 import numpy as np
 
-from annsim.data.checks.find import find_checks
+from annsim.analysis.table_checks import table_checks
 from annsim.data.dataset import Dataset
 from annsim.data.steps.apply import stepped_columns
 from annsim.data.steps.kinds import (
@@ -42,7 +42,7 @@ def standing_checks(data: Dataset) -> list[str]:
     used = _used_names(data.table)
     return [
         without_options(check.sentence)
-        for check in find_checks(data.table, data.split)
+        for check in table_checks(data.table, data.split)
         if not check.columns or not used.isdisjoint(check.columns)
     ]
 

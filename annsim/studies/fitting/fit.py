@@ -10,15 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from annsim.analysis.table_checks import table_checks
 from annsim.data.adapting import adapted
-from annsim.data.checks.find import find_checks
 from annsim.data.checks.warning import warn_of
 from annsim.data.dataset import Dataset
 from annsim.data.label_roles import with_labels_only
 from annsim.data.sequences.lags import with_usual_lags
 from annsim.data.split import Split
 from annsim.data.table import Table
-from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.interrupts import SafeInterrupts
@@ -78,9 +77,7 @@ def fit(
             project, remarks = applied.project, applied.remarks()
         table = project.dataset.table
         notes = () if isinstance(data, Table) else table.notes
-        with blas_threads():
-            checks = find_checks(table, project.dataset.split)
-        warn_of(checks, (*notes, *remarks))
+        warn_of(table_checks(table, project.dataset.split), (*notes, *remarks))
         if not is_open:
             project = train(project, on_progress)
             return with_own_model(project, executor=executor) if cross_validate else project

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from annsim.analysis.table_checks import table_checks
 from annsim.data.checks.check import Check
-from annsim.data.checks.find import find_checks
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.groups import row_groups
@@ -36,7 +36,7 @@ class Findings:
     @classmethod
     def of(cls, data: Dataset) -> "Findings":
         # The reader's guesses were worded in the language of the time.
-        found = cls([check.retranslated() for check in find_checks(data.table, data.split)])
+        found = cls([check.retranslated() for check in table_checks(data.table, data.split)])
         groups = row_groups(data.table, data.split.separates_repeats)
         n_groups = np.unique(groups[data.usable]).size
         is_grouped = any(column.role == "group" for column in data.table.columns)
