@@ -9,7 +9,9 @@ from annsim.analysis.model.followers import free_places
 from annsim.analysis.scores.held_out import CLEAR, COVERAGE, LEAST_GAIN
 from annsim.analysis.shuffling import SHORTLIST
 from annsim.data.coding import ClassCoding
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.folds import open_rows
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel, Shuffling
@@ -61,13 +63,15 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
     reach = NormalDist().inv_cdf((1 + COVERAGE) / 2)
     clear = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(names))  # Bonferroni's correction
     by_target = (data.coding.targets, shuffling.losses, shuffling.rises, shuffling.errors)
-    for target, loss, rises, errors in zip(*by_target, strict=True):
+    for column, target, loss, rises, errors in zip(data.table.outputs, *by_target, strict=True):
+        # A model of noise leans on its inputs too, and shuffling them may harm it by chance.
+        has_learned = data.is_sequence or loss < _loss_of_guessing(data, column)
         score = "log_loss" if isinstance(target, ClassCoding) else "rmse"
         with np.errstate(all="ignore"):
             ends = np.array([rises, rises - reach * errors, rises + reach * errors])
             if score == "rmse":  # the losses are squared errors
                 ends = np.sqrt(np.maximum(loss + ends, 0)) - np.sqrt(loss)
-            is_clear = (rises > clear * errors) & (rises > LEAST_GAIN * loss)
+            is_clear = (rises > clear * errors) & (rises > LEAST_GAIN * loss) & has_learned
         inputs = [
             InputImportance(name, rise, low, high, (high - low) / (2 * reach), bool(matters))
             for name, (rise, low, high), matters in zip(
@@ -76,12 +80,25 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
             if np.isfinite([rise, low, high]).all()
         ]
         inputs.sort(key=lambda each: -each.rise)
-        sentences = [_sentence(target.name, inputs)]
+        useless = _(
+            "The model predicts {target} no better than guessing, so it cannot tell which inputs "
+            "matter."
+        ).format(target=target.name)
+        sentences = [_sentence(target.name, inputs) if has_learned else useless]
         if n_free > SHORTLIST and 0 < len(inputs) <= SHORTLIST:
             note = _("Of {count:,} inputs, the {shown} most correlated with a target were tried.")
             sentences.append(note.format(count=n_free, shown=len(inputs)))
         found.append(WhatMatters(target.name, score, inputs, paragraph_of(sentences)))
     return found
+
+
+def _loss_of_guessing(data: Dataset, target: Column) -> float:
+    """The loss of a model that ignores its inputs: the target's variance, or its entropy."""
+    values = target.values[open_rows(data)]
+    if not target.is_text:
+        return float(values.var())
+    shares = np.unique(values, return_counts=True)[1] / values.size
+    return float(-shares @ np.log(shares))
 
 
 def _sentence(target: str, inputs: list[InputImportance]) -> str:

@@ -48,7 +48,7 @@ from annsim.studies.response import (
     line,
     one_run,
 )
-from annsim.studies.runner.checks import check_takes_any_row
+from annsim.studies.runner.checks import check_takes_any_row, guessing_sentences
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.summaries import finite
 
@@ -216,6 +216,8 @@ def _results(
         findings[0] = _(
             "No inputs were found that keep the outputs within their bounds; these come nearest."
         )
+    places = answer_columns(project.dataset.coding.targets)
+    target = next(each.name for each, at in places if output < at.stop)
     method = _(
         "The model was searched within the bounds by an evolution strategy from {count} "
         "starts. The result is a prediction, to be confirmed by an experiment."
@@ -224,7 +226,7 @@ def _results(
         title=_("Best inputs for {target}").format(target=names[output]),
         headings=tuple(Heading(key=key, title=title) for key, title in titles.items()),
         rows=tuple(rows),
-        findings=tuple(findings),
+        findings=(*guessing_sentences(project, [target]), *findings),
         method=paragraph_of(
             filter(None, [method, *_space_sentences(project, space), followers_sentence(table)])
         ),

@@ -24,7 +24,7 @@ from annsim.project.prediction.row_warnings import REMARKS
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Response
-from annsim.studies.runner.checks import check_takes_any_row
+from annsim.studies.runner.checks import check_takes_any_row, guessing_sentences
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.summaries import finite, titled
 
@@ -148,6 +148,7 @@ def _curves(project: Project, start: HeldRow, places: list[int], control: JobCon
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
         findings=(
+            *guessing_sentences(project, [each.name for each in targets]),
             *_held_outside(project, start.row, places if len(places) == 1 else []),
             *_extrapolation_warnings(targets, np.vstack(predictions)),
         ),
@@ -227,6 +228,7 @@ def _surface(project: Project, start: HeldRow, places: list[int], _control: JobC
         ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
         findings=(
+            *guessing_sentences(project, [each.name for each in present.targets]),
             *_held_outside(project, start.row, places),
             *_extrapolation_warnings(present.targets, outputs),
         ),

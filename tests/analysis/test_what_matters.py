@@ -8,6 +8,7 @@ from annsim.analysis.shuffling import shuffled
 from annsim.analysis.what_matters import importances, what_matters
 from annsim.project.compared_models import model_in_use
 from annsim.project.model import Model
+from annsim.project.values.model_table import Shuffling
 from tests.support import dataset, project_for
 
 
@@ -40,12 +41,18 @@ def test_the_interval_holds_the_true_rise_about_nine_times_in_ten():
     [
         ([3, 1, 0], "y depends most on x1."),
         ([2, 2, 0], "cannot tell which comes first"),
-        ([0, 0, 0], "No single input clearly matters"),
+        ([0, 0, 0], "no better than guessing"),
     ],
 )
 def test_a_winner_is_named_only_if_it_is_clearly_ahead(slopes, words):
     found = found_in(linear_fit(slopes))
     assert words in found.sentence and "x3" not in found.sentence
+
+
+def test_rises_that_chance_explains_name_no_input():
+    data, unsure = linear_fit([3, 1, 0]).dataset, np.full((1, 3), 0.1)
+    (found,) = importances(data, Shuffling(n_rows=9, losses=[0.1], rises=unsure, errors=unsure))
+    assert found.sentence.startswith("No single input clearly matters")
 
 
 def test_noise_that_a_network_has_learned_by_heart_does_not_matter():
