@@ -67,9 +67,15 @@ def no_pattern(project: Project) -> Finding | None:
 
 
 def saturation(project: Project) -> Finding | None:
-    """Check for a poor fit in which most hidden outputs are saturated."""
-    share = symptoms.saturated_share(project)
-    if share < SATURATED or not symptoms.fits_poorly(project):
+    """Check for a poor fit in which most hidden outputs are saturated.
+
+    The latest weights may fit well while those that were kept, which are the model, do not.
+    """
+    for judged in (project, project.but(weights=project.kept_weights)):
+        share = symptoms.saturated_share(judged)
+        if share >= SATURATED and symptoms.fits_poorly(judged):
+            break
+    else:
         return None
     sentence = _(
         "{share:.0%} of the hidden outputs are saturated (f′ < 0.01), so they hardly learn."
