@@ -14,7 +14,13 @@ from pydantic import (
 )
 
 from annsim.bench.model import PlantModel
-from annsim.bench.transfer import SampledSystem, check_transfer_function, sampled, whole_samples
+from annsim.bench.transfer import (
+    SampledSystem,
+    check_transfer_function,
+    sampled,
+    steady_gain,
+    whole_samples,
+)
 from annsim.data.formula import evaluate_formula
 from annsim.data.sequences.plant import DifferenceEquation, parse_equation
 from annsim.errors import InputError
@@ -22,6 +28,7 @@ from annsim.i18n import N_, _
 from annsim.value import Value, read_only
 
 LONGEST_DEAD_TIME = 500  # samples
+USUAL_LOAD = 0.05  # as a share of the range of u
 LARGEST_SIGNAL = 1e100  # so that the sums of squares in the scores stay finite
 
 Gains = tuple[float, float, float]  # kp, ki and kd
@@ -172,9 +179,10 @@ class Bench(Value):
         check_gains(self.start_gains)
         return self
 
-    def _first_output(self) -> float:
-        """An equation's y(0)."""
-        equation, starts = self.difference_equation, {"u": self.start_input, "y": self.start_output}
+    def _first_output(self, u_moved: float = 0, y_moved: float = 0) -> float:
+        """An equation's y(0), with all earlier u and y moved so far from their start."""
+        equation = self.difference_equation
+        starts = {"u": self.start_input + u_moved, "y": self.start_output + y_moved}
         past = {f"{name}_{lag}": starts[name] for name in starts for lag in equation.lags[name]}
         return float(equation.right_side(past | {"k": float(-equation.lead)}))
 
@@ -245,11 +253,32 @@ class Bench(Value):
         low, high = self.limits
         return SignalScale((low + high) / 2, (high - low) / 2)
 
-    @property
+    @cached_property
     def output_scale(self) -> SignalScale:
-        """The scale that maps the range of the reference and the start output to ±1."""
+        """The scale that maps the range of the reference and the start output to ±1.
+
+        A reference that stays at the start output has no range, so the load's effect stands in.
+        """
         low, high = self._output_range
-        return SignalScale((low + high) / 2, (high - low) / 2 or max(abs(self.start_output), 1))
+        half_width = (high - low) / 2 or self._load_effect() or max(abs(self.start_output), 1)
+        return SignalScale((low + high) / 2, half_width)
+
+    def _load_effect(self) -> float:
+        """How far the largest load would move y with no controller, or 0 if y would not settle."""
+        usual = USUAL_LOAD * (self.limits[1] - self.limits[0])
+        load = max([usual, *(abs(value) for _step, value in self.load)])
+        if self.model:
+            effect = load * self.model.steady_gain
+        elif self.kind == "transfer":
+            polynomials = self.numerator or (), self.denominator or ()
+            effect = load * steady_gain(*polynomials, self.steps * self.sample_time)
+        else:  # as for y(k) = a·y(k−1) + b·u(k−1), whose steady gain is b/(1 − a)
+            first, nudge = self._first_output(), 1e-6 * max(abs(self.start_output), 1)
+            leak = 1 - (self._first_output(y_moved=nudge) - first) / nudge
+            effect = (
+                (self._first_output(u_moved=load) - first) / leak if leak * self.steps > 1 else 0
+            )
+        return abs(effect) if 1 / LARGEST_SIGNAL < abs(effect) < LARGEST_SIGNAL else 0
 
     @property
     def gain_units(self) -> np.ndarray:

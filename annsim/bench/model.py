@@ -54,6 +54,14 @@ class PlantModel(Value):
         return next(tap.coding for tap in self.taps if tap.signal == "u")
 
     @property
+    def steady_gain(self) -> float:
+        """The range of the steady outputs over that of their inputs, or 0 if one never settles."""
+        outputs = [each for each in self.steady_outputs if each is not None]
+        if not outputs or None in self.steady_outputs or not np.ptp(self.held_inputs):
+            return 0
+        return float(np.ptp(outputs) / np.ptp(self.held_inputs))
+
+    @property
     def lags(self) -> dict[str, tuple[int, ...]]:
         """The lags of "u" and of "y"."""
         return {name: tuple(tap.lag for tap in self.taps if tap.signal == name) for name in "uy"}

@@ -45,6 +45,14 @@ def check_transfer_function(numerator: Sequence[float], denominator: Sequence[fl
         raise InputError(message.format(order=below - 1, limit=HIGHEST_ORDER))
 
 
+def steady_gain(numerator: Sequence[float], denominator: Sequence[float], seconds: float) -> float:
+    """G(0), or 0 if the plant does not settle, or has a time constant of more than `seconds`."""
+    with np.errstate(all="ignore"):
+        monic = _trimmed(denominator) / _trimmed(denominator)[0]
+        settles = np.isfinite(monic).all() and (np.roots(monic).real * seconds < -1).all()
+    return numerator[-1] / denominator[-1] if settles and denominator[-1] else 0
+
+
 def whole_samples(dead_samples: float) -> int:
     """The whole samples in a dead time. 0.3/0.1 counts as 3, though it is computed as 2.99…"""
     return math.floor(dead_samples + 1e-9)

@@ -73,5 +73,8 @@ def test_levels_share_the_trial_and_a_change_holds_from_its_step_on():
 
 def test_the_output_s_scale_covers_the_reference_and_the_start():
     assert Bench(**LAG, start_output=-3).output_scale == (-1, 2)
-    assert Bench(**LAG | {"reference": 20}, start_output=20).output_scale == (20, 20)
+    held = Bench(**LAG | {"reference": 20}, start_output=20)
+    gain = held.numerator[-1] / held.denominator[-1]
+    assert held.but(load=[(5, -0.7)]).output_scale == (20, 0.7 * gain)
+    assert held.but(denominator=(1, 0)).output_scale == (20, 20)  # an integrator never settles
     assert Bench(**LAG | {"reference": 0}).output_scale == (0, 1)

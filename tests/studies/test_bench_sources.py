@@ -149,3 +149,9 @@ def test_a_bench_quotes_the_held_out_errors_of_its_model():
         headline["model"],
         headline["linear"],
     )
+
+
+def test_a_model_that_is_held_at_its_start_is_scaled_by_the_effect_of_its_load():
+    bench = open_bench(fitted(log())).bench
+    held = bench.but(reference=bench.start_output, load=[(100, -0.5)])
+    assert held.output_scale.half_width == pytest.approx(3 * 0.5, rel=1e-3)

@@ -110,3 +110,18 @@ def test_drnn_control_warns_of_a_zero_outside_the_unit_circle(pole, zero):
     project = change_bench(open_bench("cubic"), equation=equation, limits=(-5, 5))
     warnings = control_warnings(prepared(with_controller(project, "drnn_control")))
     assert ("unstable zero" in " ".join(warnings)) == (abs(zero) > 1)
+
+
+@pytest.mark.parametrize("kind", ["transfer", "equation"])
+def test_a_loop_that_only_rejects_a_load_is_tuned_alike_in_any_unit(kind):
+    def tuned_error(zero, unit):
+        plant = {"numerator": [0.5 * unit], "denominator": [30, 1], "dead_time": 3}
+        if kind == "equation":
+            plant = {"equation": f"y(k) = {zero} + 0.9*(y(k-1) - {zero}) + {0.05 * unit}*u(k-3)"}
+        trial = {"reference": [zero], "start_output": zero, "load": [[100, 1], [400, -1]]}
+        found = race(TRIAL | plant | trial, "pid").pids.pid
+        assert found.holds and found.trace.bench.output_scale.half_width == pytest.approx(unit / 2)
+        return found.scores.iae / unit
+
+    celsius = tuned_error(0, 1)
+    assert [tuned_error(300, 1), tuned_error(1e5, 1000)] == pytest.approx([celsius] * 2, rel=1e-3)

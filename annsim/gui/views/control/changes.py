@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from annsim.bench.bench import Bench
+from annsim.bench.bench import USUAL_LOAD, Bench
 from annsim.errors import InputError
 from annsim.formatting import in_seconds, signed_number
 from annsim.gui.state.document import Document
@@ -17,7 +17,6 @@ from annsim.project.project import Project
 from annsim.value import Value
 
 USUAL_GAIN = 3
-USUAL_LOAD = 0.05  # as a share of the range of u
 KIND_TITLES: dict[str, Any] = {"gain": N_("Factor on the plant's gain"), "load": N_("Load on u")}
 
 
