@@ -77,4 +77,5 @@ def test_the_output_s_scale_covers_the_reference_and_the_start():
     gain = held.numerator[-1] / held.denominator[-1]
     assert held.but(load=[(5, -0.7)]).output_scale == (20, 0.7 * gain)
     assert held.but(denominator=(1, 0)).output_scale == (20, 20)  # an integrator never settles
-    assert Bench(**LAG | {"reference": 0}).output_scale == (0, 1)
+    assert Bench(**LAG | {"reference": 0}).output_scale == (0, 0.05 * 4)  # the usual load
+    assert Bench(**LAG | {"reference": 0, "denominator": [1, 0]}).output_scale == (0, 1)
