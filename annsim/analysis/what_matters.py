@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from annsim.analysis.model.followers import free_places
+from annsim.analysis.model.followers import free_places, partial_effect_sentence
 from annsim.analysis.scores.held_out import CLEAR, COVERAGE, LEAST_GAIN
 from annsim.analysis.shuffling import SHORTLIST
 from annsim.data.coding import ClassCoding
@@ -59,7 +59,7 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
     names, found = [coding.name for coding in data.coding.inputs], []
     if shuffling.rises.shape != (len(data.coding.targets), len(names)):
         return []
-    n_free = len(free_places(data.table))
+    n_free, caveat = len(free_places(data.table)), partial_effect_sentence(data.table)
     reach = NormalDist().inv_cdf((1 + COVERAGE) / 2)
     clear = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(names))  # Bonferroni's correction
     by_target = (data.coding.targets, shuffling.losses, shuffling.rises, shuffling.errors)
@@ -85,6 +85,7 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
             "matter."
         ).format(target=target.name)
         sentences = [_sentence(target.name, inputs) if has_learned else useless]
+        sentences += [caveat] if caveat and has_learned else []
         if n_free > SHORTLIST and 0 < len(inputs) <= SHORTLIST:
             note = _("Of {count:,} inputs, the {shown} most correlated with a target were tried.")
             sentences.append(note.format(count=n_free, shown=len(inputs)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from annsim.analysis.model import importance
-from annsim.analysis.model.followers import followers_sentence
+from annsim.analysis.model.followers import derived_input_sentences
 from annsim.analysis.shuffling import shuffled
 from annsim.analysis.what_matters import WhatMatters, importances
 from annsim.data.split import Subset
@@ -218,4 +218,4 @@ def _method(project: Project, among: Subset, keys: list[str], n_networks: int) -
         sentences.append(
             _("The rows were run in time order, so each includes the effect on later steps.")
         )
-    return paragraph_of(filter(None, [*sentences, followers_sentence(project.dataset.table)]))
+    return paragraph_of(filter(None, [*sentences, *derived_input_sentences(project.dataset.table)]))

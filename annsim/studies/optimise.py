@@ -7,8 +7,8 @@ import numpy as np
 
 from annsim.analysis.model.followers import (
     check_free,
+    derived_input_sentences,
     follower_places,
-    followers_sentence,
     input_column,
     with_followers,
 )
@@ -228,7 +228,9 @@ def _results(
         rows=tuple(rows),
         findings=(*guessing_sentences(project, [target]), *findings),
         method=paragraph_of(
-            filter(None, [method, *_space_sentences(project, space), followers_sentence(table)])
+            filter(
+                None, [method, *_space_sentences(project, space), *derived_input_sentences(table)]
+            )
         ),
         charts=tuple(charts),
     )

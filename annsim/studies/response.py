@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from annsim.analysis.model.followers import check_free, followers_sentence, free_places
+from annsim.analysis.model.followers import check_free, derived_input_sentences, free_places
 from annsim.analysis.model.mixtures import HeldRow, mixtures_in
 from annsim.analysis.model.what_if import (
     choices,
@@ -118,7 +118,7 @@ def _method(project: Project, start: HeldRow, moving: list[int]) -> str:
         )
         names = " + ".join(inputs[place].name for place in places)
         sentences.append(sentence.format(parts=names, total=total))
-    return paragraph_of(filter(None, [*sentences, followers_sentence(table)]))
+    return paragraph_of(filter(None, [*sentences, *derived_input_sentences(table)]))
 
 
 def _curves(project: Project, start: HeldRow, places: list[int], control: JobControl) -> Results:

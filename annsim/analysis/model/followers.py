@@ -15,6 +15,8 @@ from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 
+MOST_NAMED = 20
+
 
 def follower_places(table: Table) -> list[int]:
     """The places of the followers among a table's inputs."""
@@ -44,11 +46,31 @@ def check_free(table: Table, place: int) -> None:
         raise InputError(message.format(name=tap.name, columns=columns))
 
 
-def followers_sentence(table: Table) -> str:
-    """The sentence that names the followers, or "" if there are none."""
+def derived_input_sentences(table: Table) -> list[str]:
+    """What a reader must know of derived inputs, to judge the effect of any one input."""
     names = [table.taps[place].name for place in follower_places(table)]
     sentence = _("These derived inputs follow the inputs that they are worked out from: {names}.")
-    return sentence.format(names=listing(names, 20)) if names else ""
+    followers = sentence.format(names=listing(names, MOST_NAMED)) if names else ""
+    return list(filter(None, [followers, partial_effect_sentence(table)]))
+
+
+def partial_effect_sentence(table: Table) -> str:
+    """The sentence on inputs that a free derived input is worked out from, or "" if none is.
+
+    Cement may seem to have no effect, if all of it lies in the ratio of water to cement.
+    """
+    free = list(dict.fromkeys(table.taps[place].column for place in free_places(table)))
+    behind = {
+        name: table.needed_for([table.column(name)]).intersection(free) - {name}
+        for name in free
+        if name in table.derivations
+    }
+    if not (shared := set[str]().union(*behind.values())):
+        return ""
+    return _("The effect of {names} leaves out the part that goes through {derived}.").format(
+        names=listing([name for name in free if name in shared], MOST_NAMED),
+        derived=listing([name for name, used in behind.items() if used], MOST_NAMED),
+    )
 
 
 def with_followers(data: Dataset, rows: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from annsim.analysis.model.equation import in_raw_inputs, learned_name, term_nam
 from annsim.data.coding import ClassCoding, NumberCoding, unit_lines, with_units
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.data.steps.kinds import Derivation
 from annsim.engine.evaluate import outputs
 from annsim.export.expression.evaluation import evaluate
 from annsim.export.expression.forward_pass import activation_term
@@ -277,9 +278,15 @@ def _checked_rows(data: Dataset) -> np.ndarray:
 
 
 def _remarks(data: Dataset, digits: int) -> list[str]:
+    table = data.table
     sentences = [
         _("The inputs and outputs are in the data's own units."),
-        *series_remarks(data.table),
+        *(
+            _("{name} stands for {formula}.").format(name=step.name, formula=step.formula)
+            for step in table.steps_for([*table.sources, *table.targets])
+            if isinstance(step, Derivation) and step.name != step.formula
+        ),
+        *series_remarks(table),
     ]
     if any(isinstance(coding, ClassCoding) for coding in data.coding.inputs):
         sentences.append(_("A condition in square brackets is 1 if it holds, and 0 if not."))

@@ -5,22 +5,26 @@ from functools import cache
 import numpy as np
 import pytest
 
+import annsim
 from annsim.analysis.families.prototypes import input_projection
 from annsim.analysis.families.single_layer import boundaries
 from annsim.analysis.model import importance, probe
 from annsim.analysis.model.equation import linear_equations
-from annsim.analysis.model.followers import follower_places
+from annsim.analysis.model.followers import follower_places, partial_effect_sentence
 from annsim.analysis.model.response import free_axes, input_grid
 from annsim.analysis.model.unit_shares import basis
 from annsim.analysis.scores.clustering import components
 from annsim.analysis.scores.metrics import baseline_metrics
 from annsim.analysis.shuffling import shuffled
+from annsim.analysis.what_matters import what_matters
 from annsim.data.column import Column
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import ExcludedRows, Transformation
 from annsim.data.table import Table
 from annsim.engine.evaluate import activity
 from annsim.errors import InputError
+from annsim.export.writers.raw_equation import raw_equation
+from annsim.project.compared_models import model_in_use
 from annsim.project.edits.centres import centres_of, move_centre
 from annsim.project.edits.table import with_edited_table
 from annsim.project.model import Model
@@ -155,3 +159,13 @@ def test_a_row_that_is_excluded_after_training_is_in_no_range():
     assert probe.inputs_of(project)[0].high < 9
     assert max(row[1] for row in study(project, "response").results.rows) < 9
     assert study(project, "optimise").results.rows[1][3] < 9
+
+
+def test_an_input_that_also_acts_through_a_free_ratio_is_said_to():
+    table = table_of(A / B, ("ratio", "a / b"))
+    assert not partial_effect_sentence(table)  # the ratio follows a and b
+    project = annsim.fit(table.with_columns([table.column("a").but(role="ignored")]), small=True)
+    (found,) = what_matters(project, model_in_use(project))
+    assert [each.name for each in found.inputs if each.is_clear] == ["ratio"]
+    assert "The effect of b leaves out the part that goes through ratio." in found.sentence
+    assert "ratio stands for a / b." in raw_equation(project).remarks
