@@ -19,6 +19,14 @@ def short_number(number: float | None) -> str:
     return f"{number:,.0f}" if 1e4 <= abs(number) < 1e7 else f"{number:.2e}"
 
 
+def to_digits(number: float, digits: int) -> str:
+    """A number rounded to at most four digits. Final zeros are kept, so that a column is even."""
+    rounded = float(f"{number:.{digits}g}")
+    if 1e-3 <= abs(rounded) < 10**digits:
+        return f"{rounded:#.{digits}g}".removesuffix(".")
+    return short_number(rounded)
+
+
 def signed_number(number: float) -> str:
     """A number for checking by hand: four digits at any size, with a true minus sign."""
     text = short_number(number + 0.0)  # adding 0 turns −0 into 0
@@ -40,7 +48,7 @@ def in_seconds(time: float) -> str:
 
 def near_one(number: float) -> str:
     """A score such as R², to four decimals or to as many as show that it is not 1."""
-    return f"{number:.{decimals_below(1, number, 4)}f}"
+    return f"{number:z.{decimals_below(1, number, 4)}f}"
 
 
 def percent(share: float) -> str:

@@ -16,7 +16,7 @@ from annsim.data.coding import ClassCoding
 from annsim.data.column import Spellings
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
-from annsim.formatting import decimals_below, percent, short_number
+from annsim.formatting import decimals_below, percent, short_number, to_digits
 from annsim.i18n import _, joined, listing
 from annsim.project.compared_models import model_in_use
 from annsim.project.prediction.new_rows import PredictedRows
@@ -80,12 +80,8 @@ def rounded(key: str, score: float | None) -> str:
     if score is None or key in SHARES:
         return score_text(key, score)
     if key in ("r2", "auc") and abs(score) < 10:
-        text = f"{score:.{decimals_below(1, score, 2)}f}"
-    elif 1e-3 <= abs(score) < 100:
-        text = f"{score:.{2 - math.floor(math.log10(abs(score)))}f}"
-    else:
-        text = short_number(float(f"{score:.3g}"))
-    return text.lstrip("-") if not text.strip("-0.") else text.replace("-", "−")
+        return f"{score:z.{decimals_below(1, score, 2)}f}".replace("-", "−")
+    return to_digits(score + 0.0, 3).replace("-", "−")
 
 
 def rounded_alike(numbers: Sequence[float], size: float) -> list[str]:
@@ -113,7 +109,7 @@ def interval_text(key: str, interval: Interval | None) -> str:
 
 def bound_text(scores: HeldOutScores) -> str:
     """The error that nine in ten rows stay within, to two digits as in the verdict."""
-    return "±" + short_number(float(f"{error_bound(scores.found):.2g}"))
+    return "±" + to_digits(error_bound(scores.found), 2)
 
 
 def main_scores(data: Dataset, verdict: Verdict) -> list[MainScore]:
@@ -222,6 +218,12 @@ def _tie(close: list[ComparedModel]) -> str:
     )
 
 
+def _named_score(key: str, score: float) -> str:
+    if key == "mape":  # whose title is a column's heading, with the unit in it
+        return f"MAPE {rounded(key, score)}%"
+    return joined([_(SCORE_TITLES[key]), rounded(key, score)], " ")
+
+
 def new_row_sentences(project: Project, predicted: PredictedRows) -> list[str]:
     """How well some new rows were predicted. There is nothing to say without the targets."""
     table, names = predicted.read.table, [each.name for each in project.dataset.table.targets]
@@ -235,7 +237,7 @@ def new_row_sentences(project: Project, predicted: PredictedRows) -> list[str]:
     sentences = [free_run_sentence(project.dataset, each) for each in scored.horizons]
     for target, found in scored.metrics.items():
         keys = [key for key in NEW_ROW_SCORES if found.get(key) is not None]
-        scores = [joined([_(SCORE_TITLES[key]), rounded(key, found[key])], " ") for key in keys]
+        scores = [_named_score(key, found[key]) for key in keys]
         sentence = _("Against the actual {target} in these rows: {scores}.")
         if scored.horizons:
             sentence = _("One step ahead, against the actual {target}: {scores}.")

@@ -30,7 +30,7 @@ from annsim.analysis.sequence_verdict import (
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
-from annsim.formatting import percent, short_number
+from annsim.formatting import percent, to_digits
 from annsim.i18n import _, joined, listing, ngettext, paragraph_of
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.edits.class_weights import decision_sentences
@@ -218,7 +218,7 @@ def _claim(data: Dataset, own: HeldOutScores) -> str:
         factor = f"{1 + float(f'{error_factor(found) - 1:.2g}'):.12g}"
         claim = _("The model predicts {target} to within a factor of {factor} in 9 of 10 new rows")
         return claim.format(factor=factor, target=target)
-    size = short_number(float(f"{error_bound(found):.2g}"))
+    size = to_digits(error_bound(found), 2)
     bound = joined(filter(None, [size, difference_unit(data.table.column(target).unit)]), " ")
     if found.rows.size < FEWEST_ERRORS:
         claim = _("The model misses {target} by up to {bound} in only {count} held-out rows")

@@ -6,7 +6,7 @@ from annsim.analysis.scores.disclosure import disclosure
 from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.titles import COUNTS, SCORE_TITLES, SHARES
 from annsim.data.split import SUBSET_TITLES, Subset
-from annsim.formatting import near_one, percent, short_number
+from annsim.formatting import near_one, percent, short_number, to_digits
 from annsim.i18n import N_, _
 from annsim.project.compared_models import model_in_use
 from annsim.project.project import Project
@@ -57,4 +57,6 @@ def score_text(key: str, score: float | None) -> str:
         return f"{score:,.0f}"
     if key in SHARES:
         return percent(score)
-    return near_one(score) if key in ("r", "r2", "auc") and abs(score) < 10 else short_number(score)
+    if key in ("r", "r2", "auc") and abs(score) < 10:
+        return near_one(score)
+    return to_digits(score, 4) if abs(score) < 1e4 else short_number(score)

@@ -19,9 +19,12 @@ from annsim.project.prediction.new_rows import PredictedRows
 CellOf = Callable[[int, bool], str]  # given a row, and whether every digit is wanted
 
 
-def _answer(column: Column, row: int, in_full: bool) -> str:
-    is_exact = in_full or column.is_text or column.missing_at(row)
-    return column.text_at(row) if is_exact else f"{column.values[row]:.6g}"
+def _answer(column: Column, reach: float, row: int, in_full: bool) -> str:
+    """An answer, with one more decimal than its interval, or to six digits if that is no guide."""
+    if in_full or column.is_text or column.missing_at(row):
+        return column.text_at(row)
+    value = column.values[row]
+    return rounded_alike([value], reach / 10)[0] if 1e-5 <= reach < 1e9 else f"{value:.6g}"
 
 
 def _interval(low: np.ndarray, high: np.ndarray, size: float, row: int, _in_full: bool) -> str:
@@ -40,10 +43,12 @@ def _columns(predicted: PredictedRows) -> Iterator[tuple[str, CellOf]]:
     prediction = predicted.prediction
     for column in prediction.columns:
         target = column.name.removesuffix("_predicted")
-        yield target, partial(_answer, column)
-        if target in prediction.intervals:
+        if target not in prediction.intervals:
+            yield target, partial(_answer, column, 0)
+        else:
             low, high = prediction.intervals[target]
             least_reach = np.fmin.reduce(high - low, initial=np.inf) / 2  # which sets the decimals
+            yield target, partial(_answer, column, least_reach)
             yield _("90% interval"), partial(_interval, low, high, least_reach)
         for label, shares in prediction.probabilities.get(target, {}).items():
             yield f"P({label})", partial(_probability, shares)
