@@ -96,6 +96,14 @@ def untrained(project: Project, table: ModelTable, model: ComparedModel) -> Proj
     )
 
 
+def with_table_model(project: Project, key: str) -> Project | None:
+    """The project with another of its table's models, if that has learned from all the rows."""
+    table = current_table(project)
+    if table is None or (model := table.model(key)) is None or model.weights is None:
+        return None
+    return untrained(project, table, model).but(weights=model.weights, trained=True)
+
+
 def with_learned_weights(start: Project, weights: np.ndarray) -> Project:
     """An `untrained` project with the weights that its recipe has already been found to give."""
     if isinstance(start.stage.rule, AutomaticRule):

@@ -14,7 +14,7 @@ from annsim.analysis.scores.sequences import back_test_scores, sequence_scores
 from annsim.data.coding import ClassCoding
 from annsim.data.split import Subset
 from annsim.errors import InputError
-from annsim.project.compared_models import current_table, model_in_use, untrained
+from annsim.project.compared_models import model_in_use, with_table_model
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model, cluster_layer, learned_targets
 from annsim.project.prediction.answers import answer_columns, answers_from
@@ -97,9 +97,8 @@ def baseline_metrics(project: Project) -> ByTarget:
     data = project.data
     if not (data and learned_targets(project) and data.rows(Subset.training).size):
         return {}
-    table = current_table(project) if model_in_use(project) else None
-    if table and (linear := table.model(LINEAR)) and linear.weights is not None:
-        return metrics(untrained(project, table, linear).but(weights=linear.weights, trained=True))
+    if model_in_use(project) and (linear := with_table_model(project, LINEAR)):
+        return metrics(linear)
     try:
         return metrics(linear_model(data)) if is_affordable(data) else {}
     except InputError:  # as for values that are too small to standardise

@@ -110,9 +110,6 @@ class Computation:
     def n_constants(self) -> int:
         return sum(array.values.size for array in self.arrays)
 
-    def uses(self, op: Op) -> bool:
-        return any(term.op is op for term in self.terms)
-
     def legend(self) -> list[str]:
         """Lines of text that describe each input and each output, in order."""
         lines = numbered(_("Inputs, in this order:"), map(legend_line, self.columns))
@@ -272,7 +269,6 @@ def as_numbers(classes: Sequence[str]) -> np.ndarray | None:
 def _about(project: Project) -> tuple[str, ...]:
     """The sentences that head an exported file."""
     made = _("A {sizes} neural network, exported by {maker}.")
-    trained = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
     lag = 0 if needs_state(project) else project.dataset.table.longest_lag
     in_order = _(
         "Rows are time steps, oldest first. The answer for a row needs the {lag} before it, and "
@@ -283,15 +279,21 @@ def _about(project: Project) -> tuple[str, ...]:
     sentences = [
         made.format(sizes=placed_sizes(project), maker=MAKER),
         origin_sentence(project),
-        trained.format(rules=recipe_name(project.recipe), epoch=project.kept_epoch)
-        if project.run and project.trained
-        else "",
+        _training_sentence(project) if project.run and project.trained else "",
         _("It takes raw inputs and gives raw outputs: the scaling is included."),
         in_order.format(lag=lag) if lag else "",
         in_domain if is_transformed else "",
         *warnings_for(project),
     ]
     return tuple(filter(None, sentences))
+
+
+def _training_sentence(project: Project) -> str:
+    rule, rules = project.stage.rule, recipe_name(project.recipe)
+    if not rule.effect.is_gradual:  # so its epochs mean nothing
+        return _("The method was “{rule}” ({detail}).").format(rule=_(rule.title), detail=rules)
+    sentence = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
+    return sentence.format(rules=rules, epoch=project.kept_epoch)
 
 
 def origin_sentence(project: Project) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from annsim.data.coding import ClassCoding, NumberCoding, with_units
 from annsim.export.expression.computation import Computation, class_shares, describe
 from annsim.export.expression.exportable import check_stateless
-from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
+from annsim.export.expression.terms import Array, Assignment, Op, Term, clipped, number, summed
 from annsim.export.expression.transforms import TERMS, turned_back
 from annsim.i18n import _
 from annsim.project.model import Model
@@ -76,7 +76,7 @@ def _interval(
     """The ends of an interval. `middle` is the answer before any transform is turned back."""
     middle = Op.MAX(middle, 0.0) if target.transform == "sqrt" else middle
     title = _("{name}: the place of the prediction in its usual range").format(name=target.name)
-    t = steps.one("along", title, Op.MIN(Op.MAX((middle - band.start) / band.span, 0.0), 1.0))
+    t = steps.one("along", title, clipped((middle - band.start) / band.span, 0.0, 1.0))
     (a, b, c), rest = band.coefficients, number(1) - t
     root = number(a) * Op.SQUARE(rest) + number(2 * b) * (t * rest) + number(c) * Op.SQUARE(t)
     title = _("{name}: half the width of the interval").format(name=target.name)

@@ -13,10 +13,7 @@ from annsim.data.sequences.back_tests import unfed_inputs
 from annsim.data.sequences.feedback import FARTHEST
 from annsim.data.sequences.past_values import LaggedInput
 from annsim.data.steps.transforms import TRANSFORMS
-from annsim.export.expression.computation import (
-    as_numbers,
-    describe_time_step,
-)
+from annsim.export.expression.computation import as_numbers, describe_time_step
 from annsim.export.expression.derived import derived_term
 from annsim.export.expression.exportable import needs_state
 from annsim.export.expression.preparation import ExportedInput, class_position

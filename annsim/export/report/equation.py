@@ -14,7 +14,7 @@ from annsim.export.writers.equation_notation import Typeset
 from annsim.export.writers.raw_equation import RawEquation, raw_equation
 from annsim.export.writers.series_remarks import season_values
 from annsim.i18n import _, paragraph_of
-from annsim.project.compared_models import current_table, model_in_use, untrained
+from annsim.project.compared_models import model_in_use, with_table_model
 from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.values.model_table import SMALL
@@ -27,11 +27,8 @@ _TOKEN = re.compile(rf"{_WORDS}| [-+] |.", re.DOTALL)
 
 def small_network(project: Project) -> Project | None:
     """The project with its table's small network as its model, if it has another from there."""
-    table, in_use = current_table(project), model_in_use(project)
-    small = table.model(SMALL) if table and in_use else None
-    if table is None or small is None or small is in_use or small.weights is None:
-        return None
-    return untrained(project, table, small).but(weights=small.weights, trained=True)
+    in_use = model_in_use(project)
+    return with_table_model(project, SMALL) if in_use and in_use.key != SMALL else None
 
 
 def equation_paragraphs(project: Project) -> list[Paragraph]:

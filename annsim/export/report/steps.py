@@ -82,9 +82,10 @@ def _count_coded(table: Table, step: MissingCode) -> int:
 def _former_values(table: Table, step: Correction) -> str:
     before = next(each for each in table.columns_as_read() if each.name == step.column)
     after = step.changed_column({step.column: before})
+    missing = _("missing")  # the file may have had text there, so it is not called empty
     changes = [
         _("{old} → {new} in row {row}").format(
-            old=before.text_at(row) or _("empty"), new=after.text_at(row) or _("empty"), row=row + 1
+            old=before.text_at(row) or missing, new=after.text_at(row) or missing, row=row + 1
         )
         for row in step.rows[: MOST_ROWS_NAMED + 1]
     ]

@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from annsim.export.expression.computation import Computation, ExportedOutput
-from annsim.export.expression.notation import (
-    indented,
-)
+from annsim.export.expression.notation import indented
 from annsim.export.expression.preparation import UNSEEN, ExportedColumn
 from annsim.export.expression.program import Program
 from annsim.export.writers.c_notation import (

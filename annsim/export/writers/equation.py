@@ -11,10 +11,7 @@ from annsim.data.steps.kinds import MissingCode
 from annsim.errors import InputError
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.evaluation import evaluate
-from annsim.export.expression.notation import (
-    one_line,
-    wrapped,
-)
+from annsim.export.expression.notation import one_line, wrapped
 from annsim.export.expression.terms import Assignment, Op, Term, number, summed
 from annsim.export.expression.transforms import transformed, turned_back
 from annsim.export.writers.equation_notation import (

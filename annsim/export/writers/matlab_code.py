@@ -3,10 +3,7 @@
 import re
 
 from annsim.export.expression.computation import Computation
-from annsim.export.expression.notation import (
-    indented,
-    one_line,
-)
+from annsim.export.expression.notation import indented, one_line
 from annsim.export.expression.preparation import UNSEEN
 from annsim.export.expression.program import Program
 from annsim.export.expression.terms import Assignment

@@ -4,11 +4,7 @@ import math
 import re
 
 from annsim.export.expression.computation import Computation
-from annsim.export.expression.notation import (
-    array_lines,
-    indented,
-    one_line,
-)
+from annsim.export.expression.notation import array_lines, indented, one_line
 from annsim.export.expression.preparation import UNSEEN
 from annsim.export.expression.program import Program
 from annsim.export.expression.terms import Op

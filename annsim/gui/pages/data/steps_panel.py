@@ -97,8 +97,10 @@ def _remark(step: kinds.Step, table: Table) -> str:
         return _("Forecasts add the changes up again")
     if isinstance(step, kinds.Correction):
         original = next(each for each in table.originals if each.name == step.column)
-        cells = short_listing([original.text_at(row) or "–" for row in step.rows[:5]], 4)
-        return _("The file has {cells}").format(cells=cells)
+        cells = [original.text_at(row) for row in step.rows[:5]]
+        if not any(cells):
+            return _("The file has no usable value there")
+        return _("The file has {cells}").format(cells=short_listing([c or "–" for c in cells], 4))
     return _("Also done for new rows") if step.applies_to_new_rows else ""
 
 

@@ -25,7 +25,7 @@ from annsim.gui.widgets.basic import boxed, button, column, label, row
 from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle
 from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.i18n import _, paragraph_of
-from annsim.project.compared_models import current_table, model_in_use, untrained
+from annsim.project.compared_models import current_table, model_in_use, with_table_model
 from annsim.project.project import Project
 from annsim.project.values.model_table import SMALL
 
@@ -55,8 +55,7 @@ def _short_equation(project: Project) -> tuple[RawEquation | None, str]:
     table, in_use = current_table(project), model_in_use(project)
     if project.trained and (own := raw_equation(project)):
         return own, in_use.title if in_use else project.network.sizes
-    if table and (small := table.model(SMALL)) and small.weights is not None:
-        other = untrained(project, table, small).but(weights=small.weights, trained=True)
+    if table and (small := table.model(SMALL)) and (other := with_table_model(project, SMALL)):
         return raw_equation(other), _("{model}, which is not in use").format(model=small.title)
     return None, ""
 
