@@ -448,3 +448,13 @@ def test_repeats_that_are_too_few_for_a_check_are_still_counted():
     x = np.random.default_rng(0).uniform(size=(100, 2))
     x[95:] = x[:5]
     assert Findings.of(dataset(x, x[:, :1] ** 2 + np.sin(9 * x[:, 1:]))).n_stray_repeats == 5
+
+
+def test_a_dialog_keeps_its_height_when_a_refused_formula_is_completed(cubes):
+    dialog = add_step(cubes, "Derive a column…", step_dialogs.DeriveDialog)
+    height = dialog.height()
+    for formula, is_refused in ("水 /", True), ("水 / 水泥", False):
+        dialog.formula.setText(formula)
+        cubes.settle()
+        assert (dialog.problem.isVisible(), dialog.height()) == (is_refused, height)
+    dialog.reject()

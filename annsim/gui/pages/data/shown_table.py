@@ -100,7 +100,9 @@ class ShownTable:
         lines = [self.findings.sentence_of(self.findings.number_at(row, column.name))]
         if (former := self.former_text(row, place)) is not None:
             changed = _("Changed by a step; the file has {cell}.").format(cell=former)
-            lines.append(changed if former else _("Filled in by a step; the file has no value."))
+            lines.append(
+                changed if former else _("Filled in by a step; the file has no usable value.")
+            )
         if derivation := self.table.derivations.get(column.name):
             lines.append(f"{derivation.formula} = {column.text_at(row) or '?'}")
         if self.excluded[row]:

@@ -42,8 +42,10 @@ class TableDialog(Dialog):
         self.setMinimumWidth(digits_width(WIDTH))
 
     def lay_out(self, *parts: QWidget | QLayout | int) -> None:
+        # Measured on words of the present language, since a line of Chinese is taller.
+        height = label("\n".join([_("Column")] * 3), "muted").sizeHint().height()
         for line in self.outcome, self.problem:  # of one height, as they take turns
-            line.setMinimumHeight(3 * line.fontMetrics().lineSpacing())
+            line.setMinimumHeight(height)
         self.setLayout(
             column(*parts, 4, self.outcome, self.problem, None, self.last_row, margin=18)
         )
@@ -81,8 +83,9 @@ class TableDialog(Dialog):
     def _show(self, outcome: str | None, reason: str) -> None:
         self.outcome.setText(outcome or "")
         self.problem.setText(reason)
-        self.outcome.setVisible(not reason)
-        self.problem.setVisible(bool(reason))
+        shown, hidden = (self.problem, self.outcome) if reason else (self.outcome, self.problem)
+        hidden.hide()  # first, or the dialog would grow to hold both
+        shown.show()
 
     def _accept_when_tried(self) -> None:
         if self.job.is_running:
