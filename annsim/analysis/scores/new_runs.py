@@ -20,7 +20,7 @@ def new_run_scores(
     if horizon:
         record, follows = _after_own_rows(record)
         has_past = has_past | follows
-    timeline, is_measured = record.timeline, np.isfinite(record.measured.sum(axis=1))
+    timeline, is_measured = record.timeline, record.is_measured
     slots = np.sort(timeline.slots[:n_rows][has_past])
     slots = slots[timeline.earlier(is_measured.astype(float), 1)[slots] == 1] if horizon else slots
     return run_scores(project, record, runs_from(timeline, slots, is_measured, horizon), horizon)
@@ -41,7 +41,7 @@ def _after_own_rows(new: SequenceRecord) -> tuple[SequenceRecord, np.ndarray]:
         np.append(late.stretches, early.stretches),
     )
     stretches[late.n_slots :] += late.n_slots
-    has_target, pieces = np.isfinite(own.measured.sum(axis=1)), []
+    has_target, pieces = own.is_measured, []
     for number, name in enumerate(late.names):
         slots = np.flatnonzero(late.series == number)
         namesake = max((at for at, each in enumerate(early.names) if each == name), default=-1)

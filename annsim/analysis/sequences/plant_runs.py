@@ -43,7 +43,7 @@ class SecondRecord:
         record = predict.new_record(data, table, columns, predict.time_order(data, table))
         has_past = ~predict.has_no_answer(data, predict.lagged_inputs(record))
         slots, horizon = np.sort(record.timeline.slots[has_past]), horizon_of(data.table)
-        whole = runs_from(record.timeline, slots, _is_measured(record), horizon)
+        whole = runs_from(record.timeline, slots, record.is_measured, horizon)
         remark = _("in {file}").format(file=table.name)
         free, one_step = (
             [
@@ -55,13 +55,9 @@ class SecondRecord:
         return cls(free, one_step, scored.notes[0] if scored.n_learned else "")
 
 
-def _is_measured(record: SequenceRecord) -> np.ndarray:
-    return np.asarray(np.isfinite(record.measured.sum(axis=1)))
-
-
 def _single_steps(record: SequenceRecord, slots: np.ndarray) -> BackTest:
     """A run of one step at each of some slots that is measured, and follows one that is."""
-    timeline, is_measured = record.timeline, _is_measured(record)
+    timeline, is_measured = record.timeline, record.is_measured
     follows_one = timeline.earlier(is_measured.astype(float), 1) == 1
     slots = slots[(is_measured & follows_one)[slots]]
     return BackTest.of(timeline, timeline.rows[slots], np.ones_like(slots))

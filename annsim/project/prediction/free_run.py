@@ -64,6 +64,11 @@ class SequenceRecord:
         """The targets' own values, as [slot, target]."""
         return np.column_stack([self.signals[c.name].values for c in self.data.table.targets])
 
+    @property
+    def is_measured(self) -> np.ndarray:
+        """True for each slot that has every target."""
+        return np.asarray(np.isfinite(self.measured.sum(axis=1)))
+
     def run_free(
         self,
         model: Model,
