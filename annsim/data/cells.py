@@ -32,7 +32,8 @@ MISSING_NUMBER = MISSING | {"-", "--", "—", "–", "/", ".", "none", "无"}
 
 _LIMIT = re.compile(r"(?:[<>]=?|[≤≥≦≧⩽⩾]) ?(.+)")
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
-_UNCERTAINTY = re.compile(r" ?(?:±|\+/-) ?[\d.,]+(?=%?$)")
+# Papers put letters or stars after it, for the groups that differ significantly.
+_UNCERTAINTY = re.compile(r" ?(?:±|\+/-) ?[\d.,]+(?: ?[a-fA-F]{1,6}|\*{1,3})?(?=%?$)")
 _POWER_OF_TEN = re.compile(r" ?[×xX*·] ?10(?:\^\(?([+-]?\d+)\)?|([⁺⁻]?[⁰¹²³⁴-⁹]+))$")
 _SUPERSCRIPTS = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
 

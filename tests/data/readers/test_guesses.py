@@ -325,6 +325,18 @@ def test_numbers_are_read_as_papers_write_them():
     ]
 
 
+def test_the_letters_and_stars_of_a_test_of_significance_are_passed_over():
+    cells = ["24.6±0.3a", "1.5±0.2 bc", "3.1±0.1Aa", "4.2±0.2**", "5.3±0.4d", "6.4±0.1e"]
+    assert table_of(x=noise(6), y=cells).column("y").values.tolist() == [
+        24.6,
+        1.5,
+        3.1,
+        4.2,
+        5.3,
+        6.4,
+    ]
+
+
 def test_cells_left_empty_under_the_first_of_a_run_are_filled_down():
     subjects = [f"S{row // 3}" if row % 3 == 0 else "" for row in range(36)]
     doses = [10 + row if row % 3 == 0 else "" for row in range(36)]
