@@ -92,14 +92,17 @@ class Dataset(Value):
     @cached_property
     def groups(self) -> np.ndarray:
         """A number for each row, which is the same for rows that must be held out together."""
-        if self.stretches is not None:
-            return self.stretches
+        return self.row_groups if self.stretches is None else self.stretches
+
+    @cached_property
+    def row_groups(self) -> np.ndarray:
+        """A number for each row, which is the same for repeats and for the rows of one group."""
         return row_groups(self.table, self.split.separates_repeats)
 
     @cached_property
     def stretches(self) -> np.ndarray | None:
         """Each row's stretch of time, if the rows drift and so are held out in such stretches."""
-        return stretches_of_time(self.table, self.split.separates_repeats)
+        return stretches_of_time(self.table, self.split.separates_repeats, self.row_groups)
 
     @cached_property
     def fingerprint(self) -> str:

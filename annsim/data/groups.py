@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from annsim.data.column import Column
+from annsim.data.near_repeats import near_repeats
 from annsim.data.sequences.drift import times_if_drifting
 from annsim.data.table import Table
 
@@ -36,23 +37,27 @@ def row_groups(table: Table, separates_repeats: bool = False) -> np.ndarray:
     return both if 2 * np.unique(both).size > np.unique(groups).size else groups
 
 
-def stretches_of_time(table: Table, separates_repeats: bool) -> np.ndarray | None:
+def stretches_of_time(table: Table, separates_repeats: bool, runs: np.ndarray) -> np.ndarray | None:
     """Each row's stretch of time, if a target drifts and the user has not grouped the rows.
 
-    The stretches are then held out in place of the `row_groups`. Repeats go by their mean time, so
-    that they stay together.
+    The stretches are then held out in place of `runs`, which are the table's `row_groups`. Repeats
+    go by their mean time, so that they stay together.
     """
     is_grouped = any(column.role == "group" for column in table.columns)
-    if separates_repeats or is_grouped or (times := times_if_drifting(table)) is None:
+    if separates_repeats or is_grouped or table.is_sequence:
         return None
-    runs = row_groups(table)
+    if (times := times_if_drifting(table, runs)) is None:
+        return None
     times = (np.bincount(runs, times) / np.bincount(runs))[runs]
     ends = np.quantile(times[table.complete], np.arange(1, N_STRETCHES) / N_STRETCHES)
     return np.searchsorted(ends, times)
 
 
 def run_numbers(table: Table) -> np.ndarray:
-    """A number for each row, from 0 up, which is the same for rows that have the same inputs."""
+    """A number for each row, from 0 up, which is the same for rows that have the same inputs.
+
+    Inputs count as the same in neighbouring rows that differ only by the noise of measuring them.
+    """
     # Sorting one 64-bit hash of each row is far quicker than sorting the rows.
     hashes = np.zeros(table.n_rows, np.uint64)
     for column in table.inputs:
@@ -60,7 +65,9 @@ def run_numbers(table: Table) -> np.ndarray:
         hashes ^= hashes >> np.uint64(32)
         hashes *= _MIXER
         hashes ^= hashes >> np.uint64(29)
-    return np.unique(hashes, return_inverse=True)[1]
+    runs = np.unique(hashes, return_inverse=True)[1]
+    is_repeat = near_repeats(table)
+    return runs if is_repeat is None else _joined([runs, np.cumsum(~is_repeat) - 1])
 
 
 def has_few_runs(table: Table, runs: np.ndarray) -> bool:

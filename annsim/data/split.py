@@ -105,9 +105,10 @@ class Split(Value):
             dealt = np.append(Subset.training, shares.draw(int(is_dealt.sum()), in_order=True))
             subsets[rows] = dealt[np.cumsum(is_dealt[rows])]
         elif shares.validation or shares.test:
-            if (groups := stretches_of_time(table, self.separates_repeats)) is None:
-                groups = row_groups(table, self.separates_repeats)
-            subsets[is_dealt] = shares.draw_groups(groups[is_dealt])
+            groups = row_groups(table, self.separates_repeats)
+            stretches = stretches_of_time(table, self.separates_repeats, groups)
+            together = groups if stretches is None else stretches
+            subsets[is_dealt] = shares.draw_groups(together[is_dealt])
         return subsets
 
     def draw(self, n_rows: int, in_order: bool = False) -> np.ndarray:

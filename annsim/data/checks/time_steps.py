@@ -11,10 +11,10 @@ from annsim.data.sequences.drift import (
     MOST_INPUTS,
     drifts,
     first_steps,
+    is_sorted,
     numeric_inputs,
     targets_to_judge,
 )
-from annsim.data.sequences.timeline import Timeline
 from annsim.data.steps.kinds import ExcludedRows
 from annsim.data.table import Table
 from annsim.i18n import _
@@ -62,7 +62,7 @@ def _driver(y: np.ndarray, inputs: Sequence[Column], sequence: Table) -> Column 
     In an ordinary table, the rows above say nothing of a row, unless the table is sorted.
     """
     timeline, signals = sequence.timeline, [sequence.signals[c.name].values for c in inputs]
-    if not inputs or any(_is_sorted(each, timeline) for each in (y, *signals)):
+    if not inputs or any(is_sorted(each - timeline.earlier(each, 1)) for each in (y, *signals)):
         return None
     windows = [n for n in WINDOWS if n <= np.bincount(timeline.stretches).max() / 8]
     y, signals = _tamed(y), [np.nan_to_num(_tamed(u)) for u in signals]
@@ -95,10 +95,3 @@ def _tamed(values: np.ndarray) -> np.ndarray:
     low, high = np.quantile(known, [TAMED_SHARE, 1 - TAMED_SHARE])
     known = known.clip(low, high)
     return np.asarray((values.clip(low, high) - known.mean()) / (known.std() or 1))
-
-
-def _is_sorted(values: np.ndarray, timeline: Timeline) -> bool:
-    """Whether a column of many values mostly goes one way, as a sorted one or a grid's does."""
-    steps = values - timeline.earlier(values, 1)
-    n_rises, n_falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return bool(n_rises + n_falls > 3 and min(n_rises, n_falls) < 0.25 * (n_rises + n_falls))

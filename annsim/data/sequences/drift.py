@@ -1,4 +1,4 @@
-"""Noticing a target that drifts along a clock, in a table whose rows are not taken as time steps.
+"""Noticing a target that drifts with time, in a table whose rows are not taken as time steps.
 
 Each row is then nearly a repeat of its neighbours in time. A model that has learned those can
 place it without any true link to the inputs, so such rows are held out in stretches of time.
@@ -17,22 +17,62 @@ from annsim.data.table import Table
 FEWEST_ROWS, MOST_ROWS, MOST_INPUTS, MOST_TARGETS = 50, 2000, 12, 3
 LEAST_AUTOCORRELATION = 0.8  # of each value with the one before, where a column gives the time
 FEWEST_DATED, LEAST_IF_DATED = 30, 0.5  # the rows and the correlation, if the dates are regular
+FEWEST_SPELLS = 3  # of each class, so that it can be learned while one is held out
 # Evenly spaced numbers may only count the experiments, so the column's name must suggest time.
 _TIME_NAME = re.compile(
     r"\b(t|k|time|seconds?|minutes?|hours?|days?|months?|years?)\b|时[间刻]|年|月"
 )
 
 
-def times_if_drifting(table: Table) -> np.ndarray | None:
-    """A number for each row that is greater for later rows; or None if no target drifts."""
-    if not (targets := targets_to_judge(table)) or not any(map(_may_give_time, table.columns)):
-        return None
+def times_if_drifting(table: Table, runs: np.ndarray) -> np.ndarray | None:
+    """A number for each row that is greater for later rows; or None if no target drifts.
+
+    The time is the clock's, or else the order of the rows. `runs` is the same for repeats.
+    """
+    targets = targets_to_judge(table)
     with np.errstate(all="ignore"):  # huge values overflow, and then match nothing
-        first = first_steps(table)
-        if not any(drifts(table, first, name) for name in targets):
-            return None
-    sequence = first if first.n_rows == table.n_rows else as_sequence(table)
-    return sequence.timeline.lateness[:: 1 if sequence.is_reversed == table.is_reversed else -1]
+        if targets and any(map(_may_give_time, table.columns)):
+            first = first_steps(table)
+            if any(drifts(table, first, name) for name in targets):
+                sequence = first if first.n_rows == table.n_rows else as_sequence(table)
+                is_turned = sequence.is_reversed != table.is_reversed
+                return sequence.timeline.lateness[:: -1 if is_turned else 1]
+        return np.arange(table.n_rows) if _is_a_log(table, runs) else None
+
+
+def _is_a_log(table: Table, runs: np.ndarray) -> bool:
+    """Whether a target and an input both wander from row to row, and no sorting explains that."""
+    rows = np.flatnonzero(table.complete & (np.diff(runs, prepend=-1) != 0))
+    if rows.size < FEWEST_ROWS or not any(_wanders(c, rows) for c in table.targets[:MOST_TARGETS]):
+        return False
+    numbers = [column for column in table.inputs if not column.is_text]
+    is_a_grid = any(is_sorted(np.diff(column.values[rows])) for column in numbers)
+    return not is_a_grid and any(_wanders(column, rows) for column in numbers)
+
+
+def _wanders(column: Column, rows: np.ndarray) -> bool:
+    """Whether a column stays close to the row above, and yet comes back to where it has been."""
+    values = column.values[rows]
+    if column.is_text:
+        codes = values.astype(int)
+        if _count_spells(codes).min() < FEWEST_SPELLS:
+            return False
+        values = 1.0 * (codes == np.bincount(codes).argmax())
+    steps = np.diff(values, prepend=np.nan)
+    return _stays_close(values, steps, LEAST_AUTOCORRELATION) and not is_sorted(steps)
+
+
+def _count_spells(codes: np.ndarray) -> np.ndarray:
+    """For each class, the number of the rows' tenths in which a spell of it begins."""
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    pairs = np.unique(10 * codes[starts] + 10 * starts // codes.size)
+    return np.unique(pairs // 10, return_counts=True)[1]
+
+
+def is_sorted(steps: np.ndarray) -> bool:
+    """Whether a column of many values mostly steps one way, as a sorted one or a grid's does."""
+    n_rises, n_falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return bool(n_rises + n_falls > 3 and min(n_rises, n_falls) < 0.25 * (n_rises + n_falls))
 
 
 def targets_to_judge(table: Table) -> list[str]:
@@ -57,8 +97,9 @@ def drifts(table: Table, sequence: Table, target: str) -> bool:
     `sequence` is the table's `first_steps`.
     """
     values, timeline = sequence.signals[target].values, sequence.timeline
+    steps = values - timeline.earlier(values, 1)
     return _has_clock(table, timeline) and (
-        (table.n_rows >= FEWEST_ROWS and _stays_close(values, timeline, LEAST_AUTOCORRELATION))
+        (table.n_rows >= FEWEST_ROWS and _stays_close(values, steps, LEAST_AUTOCORRELATION))
         or _drifts_with_the_calendar(values, sequence)
     )
 
@@ -91,12 +132,11 @@ def _drifts_with_the_calendar(y: np.ndarray, sequence: Table) -> bool:
         return False
     left = y - terms @ np.linalg.lstsq(terms[is_known], y[is_known])[0]
     is_exact = np.nanstd(left) <= 1e-6 * np.nanstd(y)
-    return not is_exact and _stays_close(left, timeline, LEAST_IF_DATED)
+    return not is_exact and _stays_close(left, left - timeline.earlier(left, 1), LEAST_IF_DATED)
 
 
-def _stays_close(values: np.ndarray, timeline: Timeline, correlation: float) -> bool:
+def _stays_close(values: np.ndarray, steps: np.ndarray, correlation: float) -> bool:
     """For a steady series, half the mean square of a step is variance · (1 − correlation)."""
-    steps = values - timeline.earlier(values, 1)
     if (is_known := ~np.isnan(steps)).sum() < FEWEST_ROWS / 2:
         return False
     variance = values[is_known].var()

@@ -51,10 +51,8 @@ def test_no_stretch_is_divided_however_the_rows_lie(order, n_rows):
     assert "whole stretches" in " ".join(split_sentences(data))
 
 
-def test_dated_rows_that_do_not_drift_and_rows_with_no_clock_are_held_out_singly():
-    undated = {name: values for name, values in unrelated().items() if name != "date"}
-    for table in (unrelated(memory=0), undated):
-        assert np.unique(build(table, "y", hidden=2).data.groups).size == 400
+def test_dated_rows_that_do_not_drift_are_held_out_singly():
+    assert np.unique(build(unrelated(memory=0), "y", hidden=2).data.groups).size == 400
 
 
 def test_repeats_stay_together_at_the_end_of_a_stretch():
@@ -63,3 +61,24 @@ def test_repeats_stay_together_at_the_end_of_a_stretch():
     data = build(table, "y", hidden=2).data
     assert np.unique(data.stretches).size == 10
     assert not np.ptp(data.groups.reshape(-1, 3), axis=1).any()
+
+
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_a_log_with_no_clock_drifts_in_the_order_of_its_rows(has_classes):
+    table = {name: values for name, values in unrelated(600, 0.98).items() if name != "date"}
+    if has_classes:
+        table["y"] = np.where(table["y"] > np.median(table["y"]), "fault", "sound")
+    assert np.array_equal(build(table, "y", hidden=2).data.stretches, np.arange(600) // 60)
+
+
+def test_a_grid_and_a_table_that_is_sorted_by_its_target_do_not_drift():
+    a, b = np.mgrid[0:3:0.1, 0:3:0.1].reshape(2, -1)
+    x = np.random.default_rng(0).normal(size=(2, 300))
+    x = x[:, np.argsort(x[0])]
+    by_target = {"a": x[0] + x[1] / 10, "b": x[1]}
+    for table in (
+        {"a": a, "b": b, "y": np.sin(a * b)},
+        by_target | {"y": x[0]},
+        by_target | {"y": np.repeat(["low", "middle", "high"], 100)},
+    ):
+        assert build(table, "y", hidden=2).data.stretches is None

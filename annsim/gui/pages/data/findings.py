@@ -10,7 +10,6 @@ from annsim.analysis.table_checks import table_checks
 from annsim.data.checks.check import Check
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.groups import row_groups
 from annsim.data.steps.kinds import Correction, MissingCode
 from annsim.data.table import Table
 from annsim.formatting import without_options
@@ -37,11 +36,10 @@ class Findings:
     def of(cls, data: Dataset) -> "Findings":
         # The reader's guesses were worded in the language of the time.
         found = cls([check.retranslated() for check in table_checks(data.table, data.split)])
-        groups = row_groups(data.table, data.split.separates_repeats)
-        n_groups = np.unique(groups[data.usable]).size
+        n_groups = np.unique(data.row_groups[data.usable]).size
         is_grouped = any(column.role == "group" for column in data.table.columns)
         if is_grouped or n_groups < MOST_RUNS_PER_ROW * data.usable.sum():
-            found.groups, found.n_groups = groups, n_groups
+            found.groups, found.n_groups = data.row_groups, n_groups
         if not is_grouped and all(check.kind != "repeats" for check in found.checks):
             found.n_stray_repeats = int(data.usable.sum()) - n_groups
         for number, check in reversed(list(enumerate(found.open_checks, 1))):
