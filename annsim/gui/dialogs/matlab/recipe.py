@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QColor, QFontDatabase, QTextCursor, QTextFormat
+from PySide6.QtGui import QFontDatabase, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from annsim.data.split import Subset
@@ -11,6 +11,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, heading, label, row
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import _, listing
 from annsim.project.matlab.recipe_project import AppliedScript, with_script_recipe
 from annsim.project.matlab.recipe_script import ScriptLine
@@ -69,8 +70,7 @@ class RecipeDialog(Dialog):
 
     def _mark(self, line: ScriptLine, number: int) -> QTextEdit.ExtraSelection:
         colours, mark = theme.current(), QTextEdit.ExtraSelection()
-        tint = QColor(colours.validation if line.is_used else colours.alarm)
-        tint.setAlphaF(0.2)
+        tint = translucent(colours.validation if line.is_used else colours.alarm, 0.2)
         mark.format.setBackground(tint)
         mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
         mark.cursor = QTextCursor(self.script.document().findBlockByNumber(number - 1))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from annsim.gui.pages.data import paint
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import _
 
 if TYPE_CHECKING:
@@ -60,8 +61,7 @@ class GridPainter:
                 painter.fillRect(0, top, right, height, paint.mixed(colours.faint, 0.24))
             if grid.has_rule_under(line):
                 painter.fillRect(0, top + height - 1, right, 1, QColor(colours.border))
-        tint = QColor(colours.accent)
-        tint.setAlphaF(0.13)
+        tint = translucent(colours.accent, 0.13)
         for lines, places in grid.blocks:
             first = grid.visualRect(grid.cells.index(lines[0], places[0]))
             last = grid.visualRect(grid.cells.index(lines[-1], places[-1]))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView
 
 from annsim.gui.pages.data import paint
 from annsim.gui.system import theme
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import _
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ class ColumnHeader(QHeaderView):
             paint.draw_badge(painter, centre, number)
         if order.sorted_by == column.name:
             centre = QPointF(line.right() + paint.cell_margin() / 2 + 1, line.center().y() + 1)
-            paint.draw_arrow(painter, centre, QColor(colours.accent), not order.is_descending)
+            paint.draw_triangle(painter, centre, QColor(colours.accent), not order.is_descending)
 
     def _paint_chip(self, painter: QPainter, place: int) -> None:
         colours, chip = theme.current(), self.chip_of(place)
@@ -134,11 +135,10 @@ class ColumnHeader(QHeaderView):
         ink = paint.as_ink(colour) if role in ("group", "split") else QColor(colour)
         ink = QColor(colours.on_accent) if is_target else ink
         painter.setPen(Qt.PenStyle.NoPen)
-        filling = QColor(colour)
-        filling.setAlphaF(1 if is_target else 0.13)
+        filling = translucent(colour, 1 if is_target else 0.13)
         painter.setBrush(filling)
         painter.drawRoundedRect(chip, radius, radius)
-        paint.draw_arrow(painter, QPointF(chip.right() - radius - 1, chip.center().y()), ink)
+        paint.draw_triangle(painter, QPointF(chip.right() - radius - 1, chip.center().y()), ink)
         painter.setFont(theme.font(colours.small, bold=is_target))
         painter.setPen(ink)
         painter.drawText(

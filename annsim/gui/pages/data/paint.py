@@ -62,7 +62,9 @@ def draw_badge(painter: QPainter, centre: QPointF, number: int) -> None:
     painter.restore()
 
 
-def draw_arrow(painter: QPainter, centre: QPointF, colour: QColor, points_up: bool = False) -> None:
+def draw_triangle(
+    painter: QPainter, centre: QPointF, colour: QColor, points_up: bool = False
+) -> None:
     """Draw a small triangle, as on a button that opens a menu."""
     size = theme.current().small * (-0.3 if points_up else 0.3)
     painter.setPen(Qt.PenStyle.NoPen)

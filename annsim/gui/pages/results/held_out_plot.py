@@ -23,6 +23,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.target_choice import title_of
 from annsim.gui.widgets.basic import column
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import _, ngettext
 from annsim.project.project import Project
 
@@ -87,8 +88,7 @@ class HeldOutPlot(QWidget):
         plot.setAccessibleName(_("Predicted against actual"))
         plot.setAntialiasing(True)  # for the edges of the band
         self.points: HeldOutPoints | None = None
-        shade = QColor(colours.accent)
-        shade.setAlphaF(BAND_OPACITY)
+        shade = translucent(colours.accent, BAND_OPACITY)
         self._edges = [pyqtgraph.PlotCurveItem() for _side in range(2)]
         plot.add(pyqtgraph.FillBetweenItem(*self._edges, brush=shade))
         self._diagonal = plot.add_curve(colours.muted, 1, dashed=True)

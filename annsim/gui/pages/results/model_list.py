@@ -19,6 +19,7 @@ from annsim.gui.plots.plot import round_ticks
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ShortLabel, boxed, column, divider, label, row, tip
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import translucent
 from annsim.gui.widgets.text_width import digits_width, text_width
 from annsim.i18n import _
 
@@ -65,8 +66,9 @@ class _ErrorScale(QWidget):
                     painter.drawLine(x, 0, x, self.height())
             if line is None or line.error is None:
                 return
-            ink = QColor(colours.accent if line.is_in_use else colours.muted)
-            ink.setAlphaF(1 if line.is_in_use else 0.8)
+            ink = translucent(
+                colours.accent if line.is_in_use else colours.muted, 1 if line.is_in_use else 0.8
+            )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(ink, 2, c=Qt.PenCapStyle.RoundCap))
             low, high = map(self._x, line.interval or (line.error, line.error))
@@ -93,8 +95,7 @@ class _ModelRow(QFrame):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._is_in_use:
-            tint = QColor(theme.current().accent)
-            tint.setAlphaF(0.12)
+            tint = translucent(theme.current().accent, 0.12)
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from annsim.gui.system import theme
 from annsim.gui.widgets.painted_text import write
+from annsim.gui.widgets.painting import translucent
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.project.project import Project
@@ -78,8 +79,9 @@ def draw_part(painter: QPainter, card: QRectF, part: PartPicture) -> None:
     for (source, target), weights in part.links.items():
         strengths = np.tanh(weights[: counts[target], : counts[source]] * 1.5)
         for (to, start), strength in np.ndenumerate(strengths):
-            ink = QColor(colours.positive if strength >= 0 else colours.negative)
-            ink.setAlphaF(0.2 + 0.8 * abs(strength))
+            ink = translucent(
+                colours.positive if strength >= 0 else colours.negative, 0.2 + 0.8 * abs(strength)
+            )
             painter.setPen(QPen(ink, 0.6 + 1.8 * abs(strength)))
             if source != target:
                 painter.drawLine(QLineF(neurons[source][start], neurons[target][to]))
