@@ -14,10 +14,9 @@ from annsim.project.compared_models import table_data
 from annsim.project.edits import setup
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
-from annsim.project.templates.global_search import SEARCH_BOUND
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.model_table import LINEAR, ModelTable
-from annsim.project.values.recipe import Stage, recipe_name
+from annsim.project.values.recipe import leading_stage, recipe_name
 from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Entry, Heading, Results
 from annsim.project.values.study_specs import METHOD_TITLES, Compare
@@ -100,7 +99,7 @@ def _variant(project: Project, table: ModelTable, method: str, hidden: str) -> V
     if method == "bp":
         return Variant("", bp)
     name = SEARCHES.get(method, SEARCHES["ga-bp"])
-    usual = Stage.of(name, bound=SEARCH_BOUND)
+    usual = leading_stage(name)
     search = next((stage for stage in project.recipe if stage.rule.name == name), usual)
     if method == "restarts":
         passes = search.stop.epochs * search.rule.passes_per_epoch(bp.network)

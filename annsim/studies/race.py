@@ -18,7 +18,13 @@ from annsim.project.faults import check_trainable, find_faults
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.runs.trainer import Trainer
-from annsim.project.values.recipe import Stage, in_one_measure, recipe_name, rule_names
+from annsim.project.values.recipe import (
+    Stage,
+    in_one_measure,
+    leading_stage,
+    recipe_name,
+    rule_names,
+)
 from annsim.project.values.study_specs import Race
 from annsim.rules.base import Rule
 from annsim.rules.registry import RULES
@@ -143,7 +149,8 @@ def _recipe_for(project: Project, rules: str) -> Recipe:
     own = {stage.rule.name: stage for stage in project.recipe}
     if names == [stage.rule.name for stage in project.recipe]:
         return project.recipe
-    *earlier, last = (own.get(name) or Stage.of(name) for name in names)
+    earlier = [own.get(name) or leading_stage(name) for name in names[:-1]]
+    last = own.get(names[-1]) or Stage.of(names[-1])
     own_last = project.recipe[-1]
     if names[-1] not in own:
         last = _with_inherited_settings(last, own_last.rule)

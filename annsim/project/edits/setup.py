@@ -16,7 +16,7 @@ from annsim.network.model import Network
 from annsim.network.symmetry import symmetrised
 from annsim.project.edits.start_weights import with_damped_feedback, with_special_starts
 from annsim.project.project import Project
-from annsim.project.values.recipe import Stage, find_setting, in_one_measure
+from annsim.project.values.recipe import Stage, find_setting, in_one_measure, leading_stage
 from annsim.project.values.textbook import textbook_stage
 
 Edit = Callable[[Project], Project]
@@ -131,16 +131,18 @@ def with_stages(project: Project, names: Sequence[str]) -> Project:
     if len(names) == len(project.recipe) == 1:
         return with_rule(project, names[0])
     unused, recipe = list(project.recipe), []
-    for name in names:
+    for place, name in enumerate(names, 1):
         known = [i for i, stage in enumerate(unused) if stage.rule.name == name]
-        recipe.append(unused.pop(known[0]) if known else Stage.of(name))
+        new = leading_stage if place < len(names) else Stage.of
+        recipe.append(unused.pop(known[0]) if known else new(name))
     return with_recipe(project, recipe)
 
 
 def with_stage_added(project: Project, rule_name: str, index: int) -> Project:
     """Insert a stage with a rule's default settings at `index`."""
     recipe = project.recipe
-    return with_recipe(project, [*recipe[:index], Stage.of(rule_name), *recipe[index:]])
+    new = leading_stage if index < len(recipe) else Stage.of
+    return with_recipe(project, [*recipe[:index], new(rule_name), *recipe[index:]])
 
 
 def without_stage(project: Project, index: int) -> Project:

@@ -8,17 +8,13 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.templates.backpropagation import BP, suitable_recipe
 from annsim.project.templates.base import Recipe
-from annsim.project.values.recipe import Stage, in_one_measure
-
-SEARCH_BOUND = 1.0  # on the start weights; larger ones saturate the neurons before training begins
+from annsim.project.values.recipe import in_one_measure, leading_stage
 
 
 def _search_first(search: str, network: Network, data: Dataset, rule: str | None) -> Recipe:
     """A recipe of the global search `search`, followed by the usual BP training."""
     trainers = suitable_recipe(network, data, rule)
-    return in_one_measure(
-        [Stage.of(search, bound=SEARCH_BOUND), *trainers], trainers[-1].rule.measure.name
-    )
+    return in_one_measure([leading_stage(search), *trainers], trainers[-1].rule.measure.name)
 
 
 TEMPLATES = (

@@ -15,6 +15,7 @@ from annsim.value import Value
 INITIAL_MU = 1.0
 # On a winding boundary, the validation error often stalls for longer than the toolbox's 6 epochs.
 DEFAULT_MAX_FAIL = 20
+SEARCH_BOUND = 1.0  # on the start weights; larger ones saturate the neurons before training begins
 
 
 class Stage(Value):
@@ -73,6 +74,12 @@ class Stage(Value):
                 except InputError:
                     continue  # the new rule has no such setting, or does not allow that value
         return stage
+
+
+def leading_stage(rule_name: str) -> Stage:
+    """A new stage that another follows. A global search then only looks for start weights."""
+    stage = Stage.of(rule_name)
+    return stage.with_settings({"bound": SEARCH_BOUND}) if "bound" in stage.settings() else stage
 
 
 def rule_names(text: str) -> list[str]:

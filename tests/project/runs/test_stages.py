@@ -27,7 +27,7 @@ def staged(*names, **settings):
 @pytest.mark.parametrize("search", ["ga", "pso"])
 def test_the_trainer_starts_from_the_best_weights_of_the_search(search):
     both = staged(search, "trainlm", epochs=4).train()
-    searched = wavy_project(search).train(epochs=6)
+    searched = wavy_project(search).train(epochs=6, bound=1)
     refined = setup.with_weights(wavy_project(), searched.weights).train(epochs=4)
     assert (both.epoch, both.run.stage, both.run.stage_start) == (10, 1, 6)
     assert np.array_equal(both.weights, refined.weights)
@@ -89,7 +89,7 @@ def test_the_stages_share_one_error_measure():
 
 
 def test_a_finished_run_goes_on_into_a_stage_that_is_added():
-    searched = wavy_project("ga", epochs=6).train()
+    searched = wavy_project("ga", epochs=6, bound=1).train()
     added = setup.with_stage_added(searched, "trainlm", 1).train(epochs=4)
     assert np.array_equal(added.weights, staged("ga", "trainlm", epochs=4).train().weights)
 
@@ -142,3 +142,14 @@ def test_the_commands_take_stages(tmp_path, monkeypatch, capsys):
     assert report("train p.annsim --set epochs=4") == ("ga+trainlm", 34)
     assert report("train p.annsim --rule trainscg --set epochs=5") == ("trainscg", 37)
     assert report("train p.annsim --rule pso+trainlm --set pso.epochs=3") == ("pso+trainlm", 37)
+
+
+@pytest.mark.parametrize("search", ["ga", "pso"])
+def test_a_search_before_a_trainer_has_the_template_s_bound_however_it_is_added(search):
+    plain = wavy_project("trainlm")
+    projects = [
+        TEMPLATES[f"{search}-bp"].apply(plain),
+        setup.with_stage_added(plain, search, 0),
+        setup.with_stages(plain, [search, "trainlm"]),
+    ]
+    assert [project.recipe[0].rule.bound for project in projects] == [1, 1, 1]
