@@ -13,6 +13,7 @@ from annsim.data.sequences.drift import times_if_drifting
 from annsim.data.table import Table
 
 FEWEST_RUNS, FEW_RUNS, MANY_REPEATS = 5, 10, 5
+MOST_DESIGN_ROWS, FEWEST_TURNS = 60, 3
 N_STRETCHES = 10  # two for each fold, and enough to draw a score's interval from
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, an odd number with mixed bits
 
@@ -49,8 +50,21 @@ def stretches_of_time(table: Table, separates_repeats: bool, runs: np.ndarray) -
     if (times := times_if_drifting(table, runs)) is None:
         return None
     times = (np.bincount(runs, times) / np.bincount(runs))[runs]
+    if any(_takes_turns(column, times) for column in table.inputs if column.is_text):
+        return None
     ends = np.quantile(times[table.complete], np.arange(1, N_STRETCHES) / N_STRETCHES)
     return np.searchsorted(ends, times)
+
+
+def _takes_turns(column: Column, times: np.ndarray) -> bool:
+    """Whether a category's classes come one after another, as the materials in a notebook do.
+
+    Their effects then look like drift, and a class that was held out whole could not be learned.
+    """
+    codes = column.values[np.lexsort([column.values, times])]
+    codes = codes[~np.isnan(codes)]
+    n_classes, n_spells = np.unique(codes).size, np.count_nonzero(np.diff(codes)) + 1
+    return bool(n_classes >= FEWEST_TURNS and n_spells < 2 * n_classes)
 
 
 def run_numbers(table: Table) -> np.ndarray:
@@ -75,7 +89,8 @@ def has_few_runs(table: Table, runs: np.ndarray) -> bool:
 
     That is so for a handful of settings, and for a table that has every combination of some
     classes, as a truth table does. New rows will repeat those inputs too, and a model that was
-    denied one of them could not learn it from the others.
+    denied one of them could not learn it from the others. The same goes for the centre runs of a
+    small design.
     """
     runs = runs[table.complete]
     n_runs = np.count_nonzero(np.bincount(runs))
@@ -83,11 +98,27 @@ def has_few_runs(table: Table, runs: np.ndarray) -> bool:
         return False
     if n_runs < FEWEST_RUNS or (n_runs < FEW_RUNS and runs.size > MANY_REPEATS * n_runs):
         return True
+    if _repeats_only_its_centre(table, runs):
+        return True
     if not all(map(_holds_classes, table.inputs)):
         return False
     # Numbers at two levels with a measured target are a factorial experiment, not a truth table.
     is_logic = all(c.is_text for c in table.inputs) or all(map(_holds_classes, table.targets))
     return is_logic and int(n_runs) >= math.prod(map(_count_values, table.inputs))
+
+
+def _repeats_only_its_centre(table: Table, runs: np.ndarray) -> bool:
+    """Whether a table is a small design, such as Box–Behnken's, whose repeats are centre runs.
+
+    Its other runs lie on a sphere, so only the centre shows how the response bends. `runs` are
+    those of the complete rows.
+    """
+    repeated = np.flatnonzero(np.bincount(runs) > 1)
+    if repeated.size != 1 or runs.size > MOST_DESIGN_ROWS or len(table.inputs) < 2:
+        return False
+    inputs = np.column_stack([column.values[table.complete] for column in table.inputs])
+    centre = inputs[runs == repeated[0]][0]
+    return bool((centre == np.median(inputs, axis=0)).all())
 
 
 def _holds_classes(column: Column) -> bool:

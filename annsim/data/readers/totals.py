@@ -72,7 +72,9 @@ def count_summaries(sheet: Sheet, lines: np.ndarray, columns: range) -> int:
         for place in np.flatnonzero(is_present[at]).tolist():
             found = _chance(last[at, place], column_of(numeric[place])[:-n_summaries])
             if np.isinf(found):
-                if not may_differ:
+                # A design's centre run has the mean of each input, and only its result differs.
+                has_sums = np.delete(abs(last[at]) > largest, place).any()
+                if not (may_differ and (place == 0 or has_gaps or has_sums)):
                     return 0.0
                 found, may_differ = 1000, False  # such as the line's number, or a ratio of sums
             chance *= found
