@@ -10,6 +10,7 @@ from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_sc
 from annsim.analysis.scores.held_out import (
     CLEAR,
     Interval,
+    beats_guessing,
     error_bound,
     error_factor,
     held_out_predictions,
@@ -115,7 +116,7 @@ def verdicts(project: Project) -> list[Verdict]:
     tested = [each.only(each.subsets == Subset.test) for each in tested]
     for place, own in enumerate(held_out_scores(project, model)):
         mean, linear = (scores[place] if scores else None for scores in rivals)
-        has_link = mean is None or _beats(data, own, mean)
+        has_link = mean is None or beats_guessing(data, own.found, mean.found)
         if has_link:
             rival = None if model.key == LINEAR else linear
             sentence = _sentence(data, model, own, rival, tested[place] if tested else None)
@@ -150,14 +151,10 @@ def _sequence_verdicts(project: Project, table: ModelTable, model: ComparedModel
     ]
 
 
-def _beats(data: Dataset, own: HeldOutScores, other: HeldOutScores) -> bool:
-    return lead(data, [own.found], [other.found]).is_clear
-
-
 def _nothing_found(
     data: Dataset, own: HeldOutScores, linear: HeldOutScores | None, mean: HeldOutScores | None
 ) -> str:
-    if linear is not None and mean is not None and _beats(data, linear, mean):
+    if linear is not None and mean is not None and beats_guessing(data, linear.found, mean.found):
         sentence = _(
             "This model predicts {target} no better than guessing, but a linear model does."
         )

@@ -1,12 +1,13 @@
 """Which inputs matter to a model, by what shuffling each of them does on held-out rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from annsim.analysis.model.followers import free_places, partial_effect_sentence
-from annsim.analysis.scores.held_out import CLEAR, COVERAGE, LEAST_GAIN
+from annsim.analysis.scores.held_out import CLEAR, COVERAGE, LEAST_GAIN, guessed_targets
 from annsim.analysis.shuffling import SHORTLIST
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Column
@@ -51,11 +52,18 @@ class WhatMatters:
 
 def what_matters(project: Project, model: ComparedModel) -> list[WhatMatters]:
     """For each target, what matters to a row of the table. Empty if no row was held out."""
-    return importances(project.dataset, model.shuffling) if model.shuffling else []
+    if model.shuffling is None:
+        return []
+    return importances(project.dataset, model.shuffling, guessed_targets(project, model))
 
 
-def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
-    """For each target, the inputs in the order of the harm that shuffling them did."""
+def importances(
+    data: Dataset, shuffling: Shuffling, guessed: Collection[str] = ()
+) -> list[WhatMatters]:
+    """For each target, the inputs in the order of the harm that shuffling them did.
+
+    `guessed` names any targets that the model is already known not to have learned.
+    """
     names, found = [coding.name for coding in data.coding.inputs], []
     if shuffling.rises.shape != (len(data.coding.targets), len(names)):
         return []
@@ -65,7 +73,9 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
     by_target = (data.coding.targets, shuffling.losses, shuffling.rises, shuffling.errors)
     for column, target, loss, rises, errors in zip(data.table.outputs, *by_target, strict=True):
         # A model of noise leans on its inputs too, and shuffling them may harm it by chance.
-        has_learned = data.is_sequence or loss < _loss_of_guessing(data, column)
+        has_learned = data.is_sequence or (
+            target.name not in guessed and loss < _loss_of_guessing(data, column)
+        )
         score = "log_loss" if isinstance(target, ClassCoding) else "rmse"
         with np.errstate(all="ignore"):
             ends = np.array([rises, rises - reach * errors, rises + reach * errors])

@@ -11,6 +11,7 @@ import numpy as np
 
 from annsim.analysis.model import importance
 from annsim.analysis.model.followers import derived_input_sentences
+from annsim.analysis.scores.held_out import guessed_targets
 from annsim.analysis.shuffling import shuffled
 from annsim.analysis.what_matters import WhatMatters, importances
 from annsim.data.split import Subset
@@ -121,7 +122,8 @@ def _results(project: Project, among: Subset, n_shuffles: int, outcomes: list[An
     data, folds = project.dataset, list(filter(None, outcomes[:n_shuffles]))
     networks: list[Classical] = list(filter(None, outcomes[n_shuffles:]))
     shuffling = Shuffling.pooled([each.shuffling for each in folds if each.shuffling])
-    found = {each.target: each for each in importances(data, shuffling)} if shuffling else {}
+    guessed = guessed_targets(project, row) if (row := model_in_use(project)) else []
+    found = {it.target: it for it in (importances(data, shuffling, guessed) if shuffling else ())}
     targets, names = data.coding.targets, [coding.name for coding in data.coding.inputs]
     keys = [key for key in CLASSICAL if any(np.isfinite(each[key]).any() for each in networks)]
     target_column = [Heading(key="target", title=_("target"))] if len(targets) > 1 else []

@@ -30,3 +30,15 @@ def test_only_the_target_that_is_noise_is_doubted():
     project = annsim.fit(data, ["d", "y"], hidden=3, cross_validate=True)
     assert "predicts d no better" in annsim.study(project, "response").results.findings[0]
     assert annsim.study(project, "optimise", target="y").results.findings[0].startswith("The high")
+
+
+def test_a_network_on_its_own_split_is_judged_target_by_target():
+    project = annsim.fit(table(3), ["d", "y"], hidden=3)
+    assert "predicts d no better" in annsim.study(project, "response").results.findings[0]
+    unlearned = annsim.fit(table(3), "y", hidden=3, rule="traingd", epochs=1)
+    assert "no better than guessing" in annsim.study(unlearned, "optimise").results.findings[0]
+
+
+def test_noise_that_is_too_little_to_split_is_doubted_too():
+    project = annsim.fit({name: each[:40] for name, each in table(0).items()}, "y", hidden=10)
+    assert "no better than guessing" in annsim.study(project, "optimise").results.findings[0]

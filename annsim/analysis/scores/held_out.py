@@ -20,7 +20,7 @@ from annsim.project.model import class_weights, decided
 from annsim.project.prediction.answers import answer_columns
 from annsim.project.prediction.intervals import COVERAGE, conformal_bound
 from annsim.project.project import Project
-from annsim.project.values.model_table import ComparedModel
+from annsim.project.values.model_table import MEAN, ComparedModel
 
 RESAMPLES, FEWEST_BLOCKS, MOST_BLOCKS = 1000, 3, 1000
 CLEAR = 2.0  # standard errors, by which one model must beat another
@@ -192,3 +192,24 @@ def sureness_of(gains: np.ndarray, blocks: np.ndarray) -> float:
 def for_few_blocks(sureness: float, blocks: np.ndarray) -> float:
     """A sureness lowered by Student's t, since a few blocks leave the standard error unsure."""
     return float(-ndtri(stdtr(blocks.max(), -sureness)))
+
+
+def beats_guessing(data: Dataset, own: ActualVsPredicted, mean: ActualVsPredicted) -> bool:
+    """Whether a model clearly beats the mean, or the commonest class, on the same held-out rows.
+
+    Where whole groups or stretches are held out, each fold's mean is itself far off. So a quantity
+    must also be predicted better than by the mean of all the rows, which is to have R² above 0.
+    """
+    explains = isinstance(own.coding, ClassCoding) or row_losses(own).mean() < 1
+    return bool(explains and lead(data, [own], [mean]).is_clear)
+
+
+def guessed_targets(project: Project, model: ComparedModel) -> list[str]:
+    """The targets for which a row of the table does not beat guessing, if the table can tell."""
+    table = project.model_table
+    if table is None or not table.rows.size or (mean := table.model(MEAN)) is None:
+        return []
+    pairs = zip(*(held_out_predictions(project, each) for each in (model, mean)), strict=True)
+    return [
+        own.coding.name for own, guess in pairs if not beats_guessing(project.dataset, own, guess)
+    ]

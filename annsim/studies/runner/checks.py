@@ -2,17 +2,19 @@
 
 from collections.abc import Collection
 
-from annsim.analysis.diagnosis.run_checks import no_pattern
+from annsim.analysis.diagnosis.patterns import shows_pattern
 from annsim.analysis.model.learned_form import check_gives_own_values
-from annsim.analysis.scores.held_out import held_out_predictions, lead
+from annsim.analysis.scores.held_out import LEAST_GAIN, guessed_targets
+from annsim.analysis.scores.metrics import compare
 from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
-from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.compared_models import model_in_use
 from annsim.project.faults import check_runnable, check_trainable
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
-from annsim.project.values.model_table import MEAN
+
+LEAST_AUC = 0.6  # guessing has 0.5
 
 
 def check_has_targets(project: Project) -> None:
@@ -48,17 +50,29 @@ def check_takes_any_row(project: Project) -> None:
 
 def guessing_sentences(project: Project, targets: Collection[str]) -> list[str]:
     """The sentence that names those of the targets which the model has not learned, if any."""
-    data, table, model = project.dataset, current_table(project), model_in_use(project)
-    if table and table.rows.size and model and (mean := table.model(MEAN)):
-        pairs = zip(*(held_out_predictions(project, each) for each in (model, mean)), strict=True)
-        guessed = [
-            own.coding.name
-            for own, guess in pairs
-            if own.coding.name in targets and not lead(data, [own], [guess]).is_clear
-        ]
-    else:
-        guessed = list(targets) if data.rows(Subset.training).size and no_pattern(project) else []
+    model = model_in_use(project)
+    doubted = guessed_targets(project, model) if model else _guessed_on_its_split(project)
+    guessed = [name for name in targets if name in doubted]
     sentence = _(
         "On new rows, the model predicts {targets} no better than guessing, so do not rely on this."
     )
     return [sentence.format(targets=listing(guessed, 12))] if guessed else []
+
+
+def _guessed_on_its_split(project: Project) -> list[str]:
+    """The targets that a network has not learned, by its validation and test rows.
+
+    With no such rows, it is every target or none, by whether the training rows show any pattern.
+    """
+    data = project.dataset
+    if not data.rows(Subset.training).size:
+        return []
+    if data.rows(Subset.training).size == data.usable.sum():
+        return [] if shows_pattern(project) else [each.name for each in data.coding.targets]
+    guessed = []
+    for found in compare(project, project.kept_weights):
+        scores = found.only(found.subsets != Subset.training).pooled_scores()
+        score, least = (scores["r2"], LEAST_GAIN) if "r2" in scores else (scores["auc"], LEAST_AUC)
+        if score is not None and score < least:
+            guessed.append(found.coding.name)
+    return guessed
