@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from annsim.data.checks.check import Check
 from annsim.data.checks.class_codes import class_code_checks
 from annsim.data.column import Column, Spellings, Task, as_input, plain
+from annsim.data.restated import Restatement, restatements_in
 from annsim.data.sequences.past_values import LaggedInput, Signal, lagged_columns
 from annsim.data.sequences.series_steps import SeriesSteps
 from annsim.data.sequences.spacing import Spacing
@@ -105,6 +106,16 @@ class Table(Value):
     def derivations(self) -> dict[str, Derivation]:
         """The step behind each derived column, by the column's name."""
         return {step.name: step for step in self.steps if isinstance(step, Derivation)}
+
+    @cached_property
+    def restatements(self) -> dict[int, Restatement]:
+        """The inputs, by place, that restate others without having been derived from them here."""
+        plain_numbers = {
+            place: column.values[~self.excluded]
+            for place, column in enumerate(() if self.is_sequence else self.inputs)
+            if not column.is_text and column.name not in self.derivations
+        }
+        return restatements_in(plain_numbers)
 
     @cached_property
     def excluded(self) -> np.ndarray:

@@ -193,7 +193,8 @@ def _results(
             ends = finite(low), finite(high)
         near = None if nearest is None else shown(coding, nearest[place])
         rows.append((coding.name, shown(coding, best[place]), *ends, near))
-        if allowed.low < allowed.high and place < MOST_CURVES and place not in followers:
+        moves = allowed.low < allowed.high and place not in followers and start.can_move([place])
+        if moves and place < MOST_CURVES:
             values = along(coding, (allowed.low, allowed.high) if allowed.choices is None else None)
             curve = line(
                 "", values, outputs_for(project, start.moved([place], values), [output])[:, 0]

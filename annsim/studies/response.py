@@ -45,10 +45,14 @@ def plan(project: Project, spec: Response) -> StudyPlan:
     start = HeldRow(row, mixtures_in(project.dataset), fixed).balanced()
     if np.isnan(start.row).any():
         raise InputError(_("The parts that are held come to more than their mixture's total."))
-    if len(places) < 2:
-        if not places and len(inputs) > MOST_CURVES:
+    places = places or [place for place in free_places(table) if start.can_move([place])]
+    is_surface = bool(spec.across and spec.up)
+    if not places or ((spec.across or spec.up) and not start.can_move(places)):
+        raise InputError(_("No part of the mixture is left to make up its total; let one go free."))
+    if not is_surface:
+        if len(places) > 1 and len(inputs) > MOST_CURVES:
             raise InputError(_("There are too many inputs for a curve each; choose one."))
-        return one_run(partial(_curves, project, start, places or free_places(table)))
+        return one_run(partial(_curves, project, start, places))
     if places[0] == places[1] or any(choices(inputs[place]) is not None for place in places):
         raise InputError(_("A surface needs two different inputs that are numbers on a scale."))
     return one_run(partial(_surface, project, start, places))

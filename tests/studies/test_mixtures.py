@@ -1,5 +1,7 @@
 """Inputs that add up to one total in the data keep it, in a response and in the best inputs."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -89,3 +91,53 @@ def test_a_part_that_moves_takes_its_share_from_the_others(plane):
 def test_a_surface_of_two_parts_is_a_triangle(plane):
     records = annsim.study(plane, "response", across="a", up="b").results.records()
     assert all((row["y_predicted"] is None) == (row["a"] + row["b"] > 100) for row in records)
+
+
+def test_a_part_cannot_move_if_no_other_may(plane):
+    with pytest.raises(InputError, match="No part of the mixture is left"):
+        annsim.study(plane, "response", across="a", up="b", fixed={"c": 25})
+    curves = annsim.study(plane, "response", fixed={"b": 30, "c": 25}).results.records()
+    assert {row["input"] for row in curves} == {"b", "c", "heat"}
+
+
+def test_the_seven_runs_of_a_simplex_centroid_are_a_mixture():
+    blends = np.array([each for each in product((0, 1), repeat=3) if any(each)])
+    parts = (100 * blends / blends.sum(axis=1, keepdims=True)).round(1)
+    assert found_in(dict(zip(PARTS, parts.T, strict=True)) | {"y": parts @ SLOPES}) == [
+        (PARTS, 100)
+    ]
+
+
+def test_mixtures_as_people_keep_them():
+    data = recipes()
+    narrow = {name: (30 + data[name] / 10).round() for name in PARTS}
+    assert found_in(data | narrow) == [(PARTS, 100)]
+    assert found_in(data | {"binder": data["a"] + data["b"]}) == [(PARTS, 100)]
+    is_absent = data["c"] < 25
+    blanks = {"a": data["a"] + data["c"] * is_absent, "c": np.where(is_absent, np.nan, data["c"])}
+    assert found_in(data | blanks) == [(PARTS, 100)]
+
+
+@pytest.mark.parametrize("n_plain", [0, 3])
+def test_indicators_add_up_only_if_no_row_has_none(n_plain):
+    indicators = np.eye(3)[np.arange(90) % 3] * (np.arange(90) >= n_plain)[:, None]
+    data = dict(zip(PARTS, indicators.T, strict=True)) | {"y": np.sin(np.arange(90))}
+    assert found_in(data) == ([] if n_plain else [(PARTS, 1)])
+
+
+def test_a_subtotal_and_a_column_in_another_unit_follow_their_parts():
+    data = {name: values.round(1) for name, values in recipes().items()}
+    extra = {"binder": (data["a"] + data["b"]).round(1), "a/3": (data["a"] / 3).round(2)}
+    project = annsim.fit({**data, **extra}, "y", rule="ridge")
+    records = annsim.study(project, "optimise", bounds={"binder": (None, 60)}).results.records()
+    a, b, c, _heat, binder, third = (row["best"] for row in records[1:])
+    assert (a + b + c, binder, third) == pytest.approx((100, a + b, a / 3), rel=1e-3)
+    assert binder == pytest.approx(60, abs=0.1)
+    with pytest.raises(InputError, match="binder is worked out from a, b"):
+        annsim.study(project, "response", across="binder")
+
+
+def test_inputs_that_are_only_alike_stay_free():
+    data, random = recipes(), np.random.default_rng(2)
+    alike = {"near": data["a"] + random.normal(0, 0.3, 80), "gap": data["a"] - data["b"]}
+    assert not build(data | alike, "y", rule="newlind").dataset.table.restatements

@@ -1,7 +1,8 @@
 """The derived inputs that cannot be set on their own, since other inputs decide them.
 
 If water, cement and their ratio are all inputs, the ratio is a *follower* and the others are
-*free*. If water is not an input, the ratio is free too. Rows are as in `what_if.py`.
+*free*. If water is not an input, the ratio is free too. A subtotal that came with the table is a
+follower as well. Rows are as in `what_if.py`.
 """
 
 import numpy as np
@@ -21,7 +22,7 @@ MOST_NAMED = 20
 def follower_places(table: Table) -> list[int]:
     """The places of the followers among a table's inputs."""
     if not table.derivations:
-        return []
+        return list(table.restatements)
     inputs = set(table.taps)
 
     def follows(tap: LaggedInput) -> bool:
@@ -29,7 +30,8 @@ def follower_places(table: Table) -> list[int]:
         used = [LaggedInput(name, tap.lag) for name in step.columns] if step else []
         return bool(used) and all(each in inputs or follows(each) for each in used)
 
-    return [place for place, tap in enumerate(table.taps) if follows(tap)]
+    restated = table.restatements
+    return [place for place, tap in enumerate(table.taps) if place in restated or follows(tap)]
 
 
 def free_places(table: Table) -> list[int]:
@@ -42,7 +44,10 @@ def check_free(table: Table, place: int) -> None:
     if place in follower_places(table):
         tap = table.taps[place]
         message = _("{name} is worked out from {columns}, and follows them; set those instead.")
-        columns = listing(table.derivations[tap.column].columns)
+        if restated := table.restatements.get(place):
+            columns = listing(table.taps[source].name for source in restated.sources)
+        else:
+            columns = listing(table.derivations[tap.column].columns)
         raise InputError(message.format(name=tap.name, columns=columns))
 
 
@@ -78,19 +83,21 @@ def with_followers(data: Dataset, rows: np.ndarray) -> np.ndarray:
     table, codings = data.table, data.coding.inputs
     if not (followers := follower_places(table)):
         return rows
-    free = {table.taps[place]: place for place in free_places(table)}
+    rows = rows.copy()
+    for place, (sources, factors) in table.restatements.items():
+        rows[:, place] = rows[:, sources] @ factors
+    known = {table.taps[place]: place for place in (*free_places(table), *table.restatements)}
 
     def column_of(tap: LaggedInput) -> Column:
-        if tap in free:
-            return input_column(codings[free[tap]], rows[:, free[tap]]).but(name=tap.column)
+        if tap in known:
+            return input_column(codings[known[tap]], rows[:, known[tap]]).but(name=tap.column)
         step = table.derivations[tap.column]
         used = [column_of(LaggedInput(name, tap.lag)) for name in step.columns]
         return Column(name=tap.column, values=formula_values(step.formula, used, len(rows)))
 
-    followed = rows.copy()
     for place in followers:
-        followed[:, place] = known_numbers(codings[place], column_of(table.taps[place]))
-    return followed
+        rows[:, place] = known_numbers(codings[place], column_of(table.taps[place]))
+    return rows
 
 
 def input_column(coding: ColumnCoding, numbers: np.ndarray) -> Column:
