@@ -13,11 +13,12 @@ from annsim.errors import InputError
 from annsim.project.edits import setup
 from annsim.project.edits.resize_to_data import with_fitted_data
 from annsim.project.edits.table import with_edited_table
-from annsim.project.edits.textbook import with_textbook_by_default
+from annsim.project.edits.textbook import with_recipe_by_hand, with_textbook_by_default
 from annsim.project.faults import find_faults
 from annsim.project.lessons.catalogue import open_lesson
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.textbook import plain_descent
 from annsim.studies.fitting.automatic import automatic_fit
 from annsim.studies.fitting.fit import build
 
@@ -147,6 +148,23 @@ def test_the_bp_template_gives_the_rule_that_is_worked_by_hand():
     assert by_hand.is_textbook and by_hand.stage.rule.name == "traingd"
     assert build(P, T, textbook=True).stage.rule.name == "traingd"
     assert build(P, T, rule="trainlm", textbook=True).stage.rule.name == "trainlm"
+
+
+@pytest.mark.parametrize(
+    ("template", "rule"), [("ga-bp", "ga"), ("pso-bp", "pso"), ("committee", "committee")]
+)
+def test_a_template_that_is_named_for_its_rule_keeps_that_rule(template, rule):
+    usual = build(P, T, template="bp")
+    on = TEMPLATES[template].apply(usual.with_textbook())
+    assert on.is_textbook and on.stage.rule.name == rule
+    assert on.train(epochs=3).with_textbook(False).recipe[0].rule.name == rule
+    assert on.with_textbook(False).recipe == TEMPLATES[template].apply(usual).recipe
+
+
+def test_a_usual_recipe_of_two_stages_returns_whole():
+    usual = build(P, T, template="ga-bp")
+    by_hand = with_recipe_by_hand(usual.with_textbook(), plain_descent(usual.data))
+    assert by_hand.with_textbook(False).recipe == usual.recipe
 
 
 @pytest.mark.parametrize("largest", [1, 3, 6, 10])

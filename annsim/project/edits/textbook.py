@@ -133,6 +133,8 @@ def _switched_off(project: Project) -> Project:
 
 
 def _with_stages(project: Project, stages: list[Stage]) -> Project:
+    if len(stages) != len(project.recipe):
+        return project.but(recipe=tuple(stages), run=None)
     for index, stage in enumerate(stages):
         if stage != project.recipe[index]:
             project = setup.with_stage(project, stage, index)

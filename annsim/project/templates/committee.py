@@ -23,6 +23,7 @@ TEMPLATES = (
         order=150,
         network=_network,
         recipe=lambda network, data, rule: BP.recipe(network, data, rule or "committee"),
+        textbook_recipe=None,
         is_main=False,
         is_offered=False,
     ),

@@ -26,6 +26,7 @@ TEMPLATES = (
         chapter="faster",
         order=450,
         recipe=partial(_search_first, "ga"),
+        textbook_recipe=None,
     ),
     replace(
         BP,
@@ -35,5 +36,6 @@ TEMPLATES = (
         chapter="faster",
         order=460,
         recipe=partial(_search_first, "pso"),
+        textbook_recipe=None,
     ),
 )
