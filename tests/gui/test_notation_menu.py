@@ -31,6 +31,14 @@ def test_the_notation_is_remembered_and_renames_only_a_lessons_own_columns(start
     assert names(user) == ["x1", "depth", "t"]
 
 
+def test_a_column_of_the_user_s_may_have_a_name_that_the_notation_would_give(start_annsim):
+    user = start_annsim(open_lesson("perceptron-boundary"))
+    table = with_column_named(user.project.data.table, "p2", "x1", "")
+    user.document.edit("", lambda project: with_edited_table(project, table))
+    user.window.commands["xneto"].trigger()
+    assert notation() == "xneto" and names(user)[:2] == ["p1", "x1"]
+
+
 def test_the_weights_switch_follows_the_notation(start_annsim):
     user = start_annsim(open_lesson("perceptron-boundary"))
     for name, product in (("xneto", "Wx"), ("pna", "Wp")):

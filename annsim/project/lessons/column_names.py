@@ -4,6 +4,7 @@ import re
 
 from annsim.data.column_edits import with_column_named
 from annsim.data.dataset import Dataset
+from annsim.errors import InputError
 from annsim.notation import notation, symbol
 
 
@@ -18,9 +19,12 @@ def named_in_notation(data: Dataset) -> Dataset:
         return data
     names = {c.name: re.sub(r"^[px](?=\d*$)", symbol("p"), c.name) for c in table.inputs}
     names |= {c.name: re.sub(r"^y(?=\d*$)", "t", c.name) for c in table.targets}
-    for old, new in names.items():
-        if old != new:
-            table = with_column_named(table, old, new, "")
+    try:
+        for old, new in names.items():
+            if old != new:
+                table = with_column_named(table, old, new, "")
+    except InputError:  # the user has given one of those names to another column
+        return data
     if table.name[:4] in ("y = ", "t = "):  # the table of a function is named by its formula
         table = table.but(name="t = " + re.sub(r"\b[px](?=\d*\b)", symbol("p"), table.name[4:]))
     inputs, targets = (
