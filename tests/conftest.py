@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -22,6 +23,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Choose the fonts before Qt starts, and a folder for receipts. Subprocesses inherit both."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore Ctrl-C
     if sys.platform == "linux":
         folder = tempfile.TemporaryDirectory(prefix="annsim-fonts-")
         config.add_cleanup(folder.cleanup)
