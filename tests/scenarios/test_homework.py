@@ -131,8 +131,8 @@ def test_marking_replaces_no_other_file_with_the_previous_gradebook(start_annsim
     user.wait_until(lambda: dialog.marked)
     user.click(dialog.accept_button)
     user.settle()
-    assert own.read_bytes() == b"last year's marks" and own.name in dialog.problem.text()
-    assert "force" not in dialog.problem.text()
+    assert own.read_bytes() == b"last year's marks"
+    assert (tmp_path / "class-Marks.previous_2.xlsx").is_file()
 
 
 def test_an_answer_that_is_typed_during_a_fit_is_kept(start_annsim):
