@@ -46,3 +46,18 @@ def test_materials_that_were_tried_one_after_another_are_not_held_out_whole():
         "y": effects + 0.8 * dose + random.normal(0, 0.3, 60),
     }
     assert verdicts(annsim.fit(notebook, "y"))[0].own.scores["r2"] > 0.99
+
+
+@pytest.mark.parametrize("name", ["产率{}", "Yield {} (%)"])
+def test_three_readings_of_one_result_are_all_targets(name):
+    random = np.random.default_rng(0)
+    heat, series = random.uniform(20, 90, 40), np.sin(np.arange(42) / 9)
+    names = [name.format(number) for number in (1, 2, 3)]
+
+    def targets(columns):
+        table = {"heat": heat} | dict(zip(names, columns, strict=True))
+        return [column.name for column in build(table).dataset.table.targets]
+
+    assert targets(heat / 2 + random.normal(0, 1, (3, 40))) == names
+    assert targets(random.normal(0, 1, (3, 40))) == names[-1:]
+    assert targets([series[:-2], series[1:-1], series[2:]]) == names[-1:]

@@ -26,6 +26,7 @@ from annsim.i18n import _, short_listing
 
 X_NAME, Y_NAME = re.compile(r"x[ _]?\d*"), re.compile(r"y[ _]?\d*")
 NUMBERED_TARGET = re.compile(r"(target|output|out|response|输出|目标)[ _]?\d+")
+NUMBERED = re.compile(r"(?P<before>\D+)(?P<number>[2-6])(?P<after>\D*)")
 
 
 def with_roles_guessed(
@@ -118,6 +119,8 @@ def _with_targets(table: Table, numbers: Sequence[str], known: Sequence[str]) ->
         return table
     if named := _named_targets([column.name for column in columns]):
         return _with_role(table, named, "target")
+    if readings := _repeated_readings(columns):
+        return _with_role(table, readings, "target")
     if (tail := _one_hot_tail(columns)) and not any(column.name in numbers for column in tail):
         return _with_class_of(table, tail)
     varying = (c for c in reversed(columns[1:]) if np.nanmin(c.values) < np.nanmax(c.values))
@@ -153,6 +156,28 @@ def _named_targets(names: list[str]) -> list[str]:
         ys if is_block and all(name[-1].isdigit() for name in ys) else [],
     )
     return next((found for found in candidates if 0 < len(found) < len(names)), [])
+
+
+def _repeated_readings(columns: list[Column]) -> list[str]:
+    """The names of the last columns, if they are one result measured again: yield1, yield2, …
+
+    As inputs, the first would give the last away.
+    """
+    last = NUMBERED.fullmatch(plain(columns[-1].name))
+    if not last or not 2 <= (count := int(last["number"])) < len(columns):
+        return []
+    tail = columns[-count:]
+    wanted = [last.expand(rf"\g<before>{number}\g<after>") for number in range(1, count + 1)]
+    if [plain(c.name) for c in tail] != wanted or any(c.is_text for c in tail):
+        return []
+    values = np.column_stack([column.values for column in tail])
+    values = values[~np.isnan(values).any(axis=1)]
+    shifts = (np.array_equal(values[1:, a], values[:-1, b]) for a, b in ((0, 1), (1, 0)))
+    if len(values) <= FEW_ROWS or any(shifts):
+        return []  # too few to tell, or else a series beside its own past
+    with np.errstate(all="ignore"):
+        misses = np.sqrt(np.mean(np.diff(values) ** 2))
+        return [column.name for column in tail] if misses < values.std() / 2 else []
 
 
 def _one_hot_tail(columns: list[Column]) -> list[Column]:
