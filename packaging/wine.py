@@ -1,5 +1,7 @@
 """Running the Windows build's own Python on Linux, under Wine."""
 
+import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -21,6 +23,13 @@ def run_under_wine(*command: str | Path) -> None:
             exports.write_text(RANDOM_BYTES)
             library = Path(prefix) / "drive_c/windows/system32/bcryptprimitives.dll"
             run("ld", "-m", "i386pep", "--shared", "-e", "0", exports, "-o", library)
-            run("wine", *command, DISPLAY="", **wine)
+            _run_piped(["wine", *command], os.environ | wine | {"DISPLAY": ""})
         finally:
             run("wineserver", "--wait", **wine)
+
+
+def _run_piped(command: list[str | Path], environment: dict[str, str]) -> None:
+    """Run a command with pipes, since Python cannot start under Wine if it writes to a file."""
+    done = subprocess.run(command, input="", capture_output=True, text=True, env=environment)
+    print(done.stdout + done.stderr, end="")
+    done.check_returncode()
