@@ -51,19 +51,20 @@ def trained_by_lm(n_inputs, hidden, n_rows):
 
 
 def second_core():
-    bp = usual_project()
+    bp, large = usual_project(), usual_project(10 * ROWS)
     committee = usual_project(hidden=40, rule="committee", trainer="trainbr", epochs=80)
     jobs = {
         "trainlm, 20-50-1, 3,000 rows": trained_by_lm(20, 50, 3000),
         "trainlm, 10-30-1, 20,000 rows": trained_by_lm(10, 30, 20_000),
         "sweep of 10 sizes × 5": partial(studied, bp, "sweep", values="2:2:20"),
+        "the same on ten times the rows": partial(studied, large, "sweep", values="2:2:20"),
         "10 folds, committee": partial(studied, committee, "crossval", folds=10),
         "importance over 20 networks": partial(studied, bp, "importance", networks=20),
         "five methods on 5 folds": partial(studied, bp, "compare"),
     }
-    print("\nSeconds by the clock, the median of three rounds")
+    print("\nSeconds by the clock, the median of five rounds")
     for title, job in jobs.items():
-        times, results = zip(*(on_cores(job, cores) for cores in (1, 2) * 3), strict=True)
+        times, results = zip(*(on_cores(job, cores) for cores in (1, 2) * 5), strict=True)
         assert all(each == results[0] for each in results)
         one, two = median(times[::2]), median(times[1::2])
         print(f"  {title:30}{one:7.2f} s on one core{two:7.2f} s on two{one / two:6.2f} ×")
