@@ -93,6 +93,7 @@ class CacheLocator:
     def __init__(self, function: Callable[..., Any]) -> None:
         self._folder = cache_folder(function.__module__)
         self._line = function.__code__.co_firstlineno
+        self._py_file = function.__code__.co_filename  # numba names it in its warnings
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], _file: str) -> "CacheLocator":
