@@ -193,7 +193,7 @@ def _fit(project: Project, adds_lags: bool, horizon: int | None, control: JobCon
         control.check()
         if (n_finished := len(progress.table.models)) > n_reported:
             n_reported = n_finished
-            so_far = project.but(model_table=progress.table, trained=False)
+            so_far = progress.project.but(model_table=progress.table, trained=False)
             lines = next(iter(model_lines(so_far)), None)  # a truth table has no folds to score
             control.report((n_finished / progress.n_planned, lines))
 

@@ -60,6 +60,7 @@ REPORT_SECONDS = 0.1
 class FitProgress:
     """How far the automatic fit has got."""
 
+    project: Project  # with the data that is being fitted, which no template has adapted
     table: ModelTable  # with the models that are finished
     designing: str  # the key of the model in hand
     n_planned: int
@@ -128,11 +129,11 @@ def with_sequence_models(
 
     `only_baselines` ends it as soon as the linear model is there.
     """
-    progress = FitProgress(table, LAST_VALUE, N_SEQUENCE_MODELS)
+    progress = FitProgress(project, table, LAST_VALUE, N_SEQUENCE_MODELS)
 
     def on_model(so_far: ModelTable, key: str) -> None:
         nonlocal progress
-        progress = FitProgress(so_far, key, max(N_SEQUENCE_MODELS, len(so_far.models) + 1))
+        progress = FitProgress(project, so_far, key, max(N_SEQUENCE_MODELS, len(so_far.models) + 1))
         if only_baselines and so_far.model(LINEAR):
             raise _BaselinesMadeError
         on_progress(progress)
@@ -167,7 +168,7 @@ def with_designs(
             assert isinstance(rule, AutomaticRule)
             if not rule.suits(project.dataset):
                 continue
-            progress = FitProgress(table, key, len(rules))
+            progress = FitProgress(project, table, key, len(rules))
             on_progress(progress)
             data = table_data(project.dataset, table, rule.scaling_for(project.dataset))
             do_tasks = partial(side_by_side, pool, partial(on_progress, progress))

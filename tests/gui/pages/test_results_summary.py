@@ -104,6 +104,16 @@ def test_a_fit_takes_in_new_roles_and_notes_and_outlasts_a_change_of_theme(start
     assert isinstance(shown(user), HeldOutSummary)
 
 
+def test_a_fit_reports_on_the_users_target_and_not_on_those_of_a_template(start_annsim):
+    inputs = dict(zip("abcd", np.random.default_rng(0).random((4, 24)), strict=True))
+    paired = build(inputs | {"kind": np.where(inputs["a"] > 0.5, "p", "q")}, rule="associator_pinv")
+    assert len(paired.dataset.table.targets) == 4
+    user = start_annsim(paired)
+    press_fit(user)
+    user.settle()
+    assert [each.target for each in verdicts(user.project)] == ["kind"]
+
+
 def test_a_fit_gives_way_to_training_by_hand(start_annsim):
     user = start_annsim(wavy_project())
     go_on = held_up(user)
