@@ -90,12 +90,14 @@ def importances(
             if np.isfinite([rise, low, high]).all()
         ]
         inputs.sort(key=lambda each: -each.rise)
-        useless = _(
-            "The model predicts {target} no better than guessing, so it cannot tell which inputs "
-            "matter."
-        ).format(target=target.name)
-        sentences = [_sentence(target.name, inputs) if has_learned else useless]
-        sentences += [caveat] if caveat and has_learned else []
+        if has_learned:
+            sentences = [_sentence(target.name, inputs), *filter(None, [caveat])]
+        else:
+            sentence = _(
+                "The model predicts {target} no better than guessing, so it cannot tell which "
+                "inputs matter."
+            )
+            sentences = [sentence.format(target=target.name)]
         if n_free > SHORTLIST and 0 < len(inputs) <= SHORTLIST:
             note = _("Of {count:,} inputs, the {shown} most correlated with a target were tried.")
             sentences.append(note.format(count=n_free, shown=len(inputs)))

@@ -20,7 +20,10 @@ class Restatement(NamedTuple):
 
 
 def restatements_in(columns: Mapping[int, np.ndarray]) -> dict[int, Restatement]:
-    """The columns that restate earlier ones, to within their rounding. Each is known by its key."""
+    """The columns that are a sum of multiples of earlier ones, to within their rounding.
+
+    `columns` holds each input's values by its place, and the result uses the same places.
+    """
     if not 2 <= len(columns) <= MOST_COLUMNS:
         return {}
     keys, values = list(columns), np.column_stack(list(columns.values()))
@@ -31,9 +34,8 @@ def restatements_in(columns: Mapping[int, np.ndarray]) -> dict[int, Restatement]
     with np.errstate(all="ignore"):  # huge values overflow, and then restate nothing
         # R's diagonal has the length of what the earlier columns cannot make of each column.
         left_over = abs(np.diag(np.linalg.qr(values, "r"))) / np.sqrt(len(values))
-        is_suspect = (left_over < SLACK * values.std(axis=0)) & np.isfinite(
-            values.std(axis=0).sum()
-        )
+        deviations = values.std(axis=0)
+        is_suspect = (left_over < SLACK * deviations) & np.isfinite(deviations.sum())
     found: dict[int, Restatement] = {}
     for at in np.flatnonzero(is_suspect)[:MOST_TRIED].tolist():
         earlier = [each for each in range(at) if keys[each] not in found]

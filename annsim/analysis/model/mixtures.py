@@ -89,8 +89,9 @@ def _sets_by_regression(values: np.ndarray) -> Iterator[np.ndarray]:
 
 def _sets_of_neighbours(values: np.ndarray) -> Iterator[np.ndarray]:
     """Sets of neighbouring columns whose sum varies far less than they do, the steadiest first."""
-    found, sums, variances = [], values, values.var(axis=0)
-    own = variances
+    variances = values.var(axis=0)
+    # For each first column: the sum of `count` columns, and the sum of their own variances.
+    found, sums, own = [], values, variances
     for count in range(2, min(MOST_NEIGHBOURS, values.shape[1]) + 1):
         sums, own = sums[:, :-1] + values[:, count - 1 :], own[:-1] + variances[count - 1 :]
         shares = (sums.var(axis=0) / np.where(own > 0, own, np.nan)).round(9)
